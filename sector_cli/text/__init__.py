@@ -1,0 +1,1 @@
+"""Unicode-safe words, sentences, items and numbers."""

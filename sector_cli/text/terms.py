@@ -1,0 +1,113 @@
+"""The words that carry a text's meaning, weighted by rarity and matched despite inflection and spelling."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache, lru_cache
+
+import regex
+from anyascii import anyascii
+from rapidfuzz import fuzz, process
+
+from sector_cli.text.language import ROMANISED_HINDI
+from sector_cli.text.split import cased_words, fold
+
+_NEAREST_WITH_FREQUENCIES = {"gl": "pt", "ext": "es", "an": "es", "oc": "ca", "mr": "hi", "ne": "hi", "no": "nb"}
+_STEMMERS = {
+    "en": "english", "es": "spanish", "fr": "french", "de": "german", "it": "italian", "pt": "portuguese",
+    "gl": "portuguese", "nl": "dutch", "ca": "catalan", "hi": "hindi", "ru": "russian", "pl": "polish",
+    "sv": "swedish", "da": "danish", "fi": "finnish", "tr": "turkish", "ar": "arabic",
+}  # fmt: skip
+# On the Zipf scale, "the" is 7.7, "day" 6, "delivery" 4.6 and a rare name 3 or less.
+_COMMON, _RARE = 6.5, 3.5
+_LEAST_WEIGHT = 0.03
+#: A word of at least this weight says something on its own.
+CONTENT = 0.25
+_SIMILAR_SPELLING = 80
+
+
+@dataclass(frozen=True, slots=True)
+class Term:
+    text: str
+    #: The stem, in plain Latin letters, so that accents and transliteration do not matter.
+    key: str
+    weight: float
+    #: Capitalised inside a sentence.
+    is_name: bool
+
+
+@cache
+def _frequencies(language: str) -> dict[str, float]:
+    import wordfreq
+
+    if language == ROMANISED_HINDI:
+        # Romanised spelling varies, so it is looked up by its consonants.
+        pooled: dict[str, float] = {}
+        for word, frequency in _frequencies("hi").items():
+            pooled[_skeleton(word)] = max(frequency, pooled.get(_skeleton(word), 0))
+        return pooled
+    language = _NEAREST_WITH_FREQUENCIES.get(language, language)
+    return wordfreq.get_frequency_dict(language, "small") if language in wordfreq.available_languages("small") else {}
+
+
+def _skeleton(word: str) -> str:
+    return regex.sub(r"[aeiouh]", "", anyascii(word).lower().replace("w", "v"))
+
+
+@cache
+def _stemmer(language: str) -> Callable[[str], str]:
+    import snowballstemmer
+
+    return snowballstemmer.stemmer(_STEMMERS[language]).stemWord if language in _STEMMERS else str
+
+
+@lru_cache(maxsize=200_000)
+def _describe(word: str, language: str) -> tuple[str, float]:
+    folded = regex.sub(r"'s$|^(?:[ldjnmst]|qu|dell|all)'(?=\w{3})", "", fold(word))
+    frequency = _frequencies(language).get(_skeleton(folded) if language == ROMANISED_HINDI else folded)
+    if frequency is None:
+        # Without a frequency, a short word is more likely a function word.
+        weight = 1.0 if _frequencies(language) and language in _STEMMERS else min(1.0, len(folded) / 7) ** 2
+    else:
+        weight = min(1.0, (_COMMON - math.log10(frequency) - 9) / (_COMMON - _RARE))
+    return anyascii(_stemmer(language)(folded)).lower() or folded, max(weight, _LEAST_WEIGHT)
+
+
+def terms(text: str, language: str) -> list[Term]:
+    found = []
+    for place, word in enumerate(cased_words(text)):
+        key, weight = _describe(word, language)
+        found.append(Term(word, key, weight, place > 0 and word[0].isupper() and len(word) > 1 and weight > 0.1))
+    return found
+
+
+class Wording:
+    """A text's terms, ready to be searched."""
+
+    def __init__(self, found: list[Term]) -> None:
+        self.terms = found
+        keys = [term.key for term in found]
+        # Neighbours are joined too, so that "e-mail" is "email" and "Spider Man" is "Spiderman".
+        self._keys = set(keys)
+        self._joined = {fold(first.text) + second.key for first, second in zip(found, found[1:], strict=False)}
+        self._long = sorted(key for key in self._keys if len(key) > 3 and key.isalpha())
+        self._initials = "".join(term.key[0] for term in found if term.text[0].isupper())
+
+    def has(self, term: Term) -> float:
+        """1 for the same word, a little less for a similar spelling, else 0."""
+        if term.key in self._keys or term.key in self._joined:
+            return 1.0
+        if len(term.text) > 1 and term.text.isupper() and term.text.isalpha() and term.text.lower() in self._initials:
+            return 1.0
+        if len(term.key) <= 3 or not term.key.isalpha():
+            return 0.0
+        best = process.extractOne(term.key, self._long, scorer=fuzz.ratio, score_cutoff=_SIMILAR_SPELLING)
+        return best[1] / 100 if best else 0.0
+
+    def recall(self, wanted: list[Term]) -> float:
+        """The share of `wanted`, by weight, that this text has; 1 where nothing is wanted."""
+        total = sum(term.weight for term in wanted)
+        return sum(term.weight * self.has(term) for term in wanted) / total if total else 1.0
+
+    def lacks(self, wanted: list[Term]) -> list[Term]:
+        return [term for term in wanted if not self.has(term)]
