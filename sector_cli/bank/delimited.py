@@ -1,0 +1,179 @@
+"""Read CSV and its relatives, refusing any row whose cells may have shifted."""
+
+import csv
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import closing, suppress
+from dataclasses import dataclass, replace
+from itertools import chain, islice
+from pathlib import Path
+from typing import TextIO
+
+import regex
+
+from sector_cli.bank import limits
+from sector_cli.bank.guard import unguard
+from sector_cli.bank.layout import ROWS_SEARCHED, find_header, is_blank, tidy, title_remarks
+from sector_cli.bank.roles import count_known, role_of
+from sector_cli.bank.table import Table, name_rows
+from sector_cli.errors import UsageError
+from sector_cli.text.display import shorten
+
+_DELIMITERS = {"comma": ",", "semicolon": ";", "tab": "\t", "pipe": "|", "\\t": "\t"}
+_DECLARATION = regex.compile(r'"?sep=(.)"?[,;]*\r?\n?', regex.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class _Source:
+    path: Path
+    name: str
+    encoding: str
+    delimiter: str = ","
+    spaced: bool = False
+    quoted: bool = True
+
+    def open(self) -> TextIO:
+        return self.path.open(encoding=self.encoding, newline="")
+
+    def lines(self, stream: TextIO) -> Iterator[str]:
+        for number, line in enumerate(iter(lambda: stream.readline(limits.CELL_CHARACTERS), ""), 1):
+            if len(line) == limits.CELL_CHARACTERS:
+                raise UsageError(f"Line {number} of {self.name} is over the limit of {len(line):,} characters.")
+            is_noise = line == "\x1a" or (
+                number == 1 and _DECLARATION.fullmatch(line)
+            )  # \x1a is DOS's end-of-file mark.
+            yield "\n" if is_noise else line
+
+    def records(self, strict: bool = True) -> "Iterator[tuple[int, list[str]]]":
+        """Each row that is not blank, with the line on which it starts."""
+        csv.field_size_limit(limits.CELL_CHARACTERS)
+        with self.open() as stream:
+            reader = csv.reader(
+                self.lines(stream),
+                delimiter=self.delimiter,
+                skipinitialspace=self.spaced,
+                quoting=csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE,
+                strict=strict,
+            )
+            line = 1
+            try:
+                for cells in reader:
+                    if not is_blank(cells):
+                        yield line, cells
+                    line = reader.line_num + 1
+            except csv.Error as error:
+                raise _QuotingError(self._explain(str(error), line)) from error
+
+    def _explain(self, error: str, line: int) -> str:
+        if "end of data" in error:
+            return (
+                f"{self.name} ends inside a quoted cell, in the row that starts on line {line}.\n"
+                "The file is cut short, or a closing quote is missing."
+            )
+        if "field limit" in error:
+            return f"The row on line {line} of {self.name} has a cell over the limit of {limits.CELL_CHARACTERS:,} characters."
+        return (
+            f"The row on line {line} of {self.name} has a stray quote.\n"
+            'Put the whole cell in quotes, and double each quote inside it: "He said ""yes"" twice".'
+        )
+
+
+class _QuotingError(UsageError):
+    pass
+
+
+def read_delimited(path: Path, name: str, encoding: str, delimiter: str | None, named: Sequence[str]) -> Table:
+    source = _Source(path, name, encoding)
+    with source.open() as stream:
+        declared = _DECLARATION.fullmatch(stream.readline(100))
+    if delimiter is not None:
+        delimiter = _DELIMITERS.get(delimiter.lower(), delimiter)
+    elif declared:
+        delimiter = declared[1]
+    if delimiter is not None and (len(delimiter) != 1 or delimiter in '"\r\n'):
+        raise UsageError(f"The delimiter must be one character, or comma, semicolon, tab or pipe; not '{delimiter}'.")
+    candidates = [replace(source, delimiter=one) for one in ([delimiter] if delimiter else ",;\t|")]
+    source = max(candidates, key=lambda candidate: _fit(candidate, named))
+    top = _top(source)
+    if not top:
+        raise UsageError(f"{name} is empty.")
+    header = top[find_header(top, named)]
+    source = replace(source, spaced=len(header) > 1 and all(cell.startswith(" ") for cell in header[1:]))
+    try:
+        table = _read(source, named)
+    except _QuotingError as error:
+        # Tab-separated files are often written with no quoting at all, so that a quote is only text.
+        if source.delimiter != "\t" or "stray" not in str(error):
+            raise
+        try:
+            table = _read(replace(source, quoted=False), named)
+        except UsageError:
+            raise error from None
+        table.remarks.append(f"The quotes in {name} do not pair up, so all were kept as text.")
+    table.saved_by_excel = bool(declared) or source.delimiter == ";"
+    return table
+
+
+def _top(source: _Source) -> list[list[str]]:
+    top: list[list[str]] = []
+    with suppress(_QuotingError), closing(source.records(strict=False)) as records:  # type: ignore[type-var]
+        top.extend(cells for _, cells in islice(records, ROWS_SEARCHED))
+    return top
+
+
+def _fit(source: _Source, named: Sequence[str]) -> tuple[int, bool, int]:
+    """How well a delimiter fits: by the headers that it reveals, then by the rows that are as wide as the header."""
+    if not (top := _top(source)):
+        return 0, False, 0
+    start = find_header(top, named)
+    width = len(top[start])
+    return count_known(top[start], named), width > 1, Counter(map(len, top[start:]))[width]
+
+
+def _read(source: _Source, named: Sequence[str]) -> Table:
+    records = source.records()
+    top = list(islice(records, ROWS_SEARCHED))
+    start = find_header([cells for _, cells in top], named)
+    headers = [unguard(cell) for cell in top[start][1]]
+    table = Table(headers, [], source.name, title_remarks([cells for _, cells in top[:start]]))
+    width = len(headers)
+    if width > 10 * limits.COLUMNS:
+        raise UsageError(f"{source.name} has {width:,} columns; the limit is {limits.COLUMNS:,}.")
+    last_named = max(index for index, header in enumerate(headers) if header.strip())
+    texts = [i for i, header in enumerate(headers) if count_known([header], named) and role_of(header) in _TEXT_ROLES]
+    needed = max(min(width, 2), *(index + 1 for index in texts), 0)
+    uneven, overflowing = [], []
+    for number, (line, cells) in enumerate(chain(top[start + 1 :], records), 1):
+        overflows = not is_blank(cells[last_named + 1 :])
+        if len(cells) < needed or (len(cells) > width and overflows):
+            raise UsageError(_explain_width(source, number, line, cells, width))
+        if len(cells) != width:
+            uneven.append(number)
+            cells = (cells + [""] * width)[:width]
+        if overflows:
+            overflowing.append(number)
+        table.rows.append(tuple(map(unguard, cells)))
+    if uneven and len(uneven) < len(table.rows):
+        table.remarks.append(
+            f"The number of fields differs from the header's in {name_rows(uneven)}: check for shifted cells."
+        )
+    if overflowing:
+        table.remarks.append(
+            f"There is text beyond the last header in {name_rows(overflowing)}: check for shifted cells."
+        )
+    return tidy(table)
+
+
+_TEXT_ROLES = ("question", "expected", "response", None)
+
+
+def _explain_width(source: _Source, number: int, line: int, cells: Sequence[str], width: int) -> str:
+    fix = (
+        f"Put quotes around any cell that contains {source.delimiter!r}, or give --delimiter."
+        if len(cells) > width
+        else f"Put quotes around any cell that contains a line break, and write an empty cell as a bare {source.delimiter!r}."
+    )
+    return (
+        f"Row {number} (line {line}) of {source.name} has {len(cells)} field{'s' * (len(cells) > 1)} "
+        f"where the header has {width}: {shorten(source.delimiter.join(cells), 60)}\n{fix}"
+    )

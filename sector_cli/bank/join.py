@@ -1,0 +1,63 @@
+"""Take a bank's responses from a second file."""
+
+from collections import defaultdict
+
+from sector_cli.bank.bank import Bank
+from sector_cli.bank.roles import Role, own_header
+from sector_cli.bank.table import name_rows
+from sector_cli.errors import UsageError
+from sector_cli.text.split import comparable
+
+
+def join_responses(bank: Bank, responses: Bank) -> None:
+    """Add the responses, and their contexts if the bank has none. A row with no match gets an empty response."""
+    responses.require("response", "--responses")
+    theirs, ours = responses.table, bank.table
+    by: Role = "id" if "id" in bank.roles and "id" in responses.roles else "question"
+    for side in (bank, responses):
+        side.require(by, "Joining responses without an ID column on both sides")
+    asked, given = _group(bank, by), _group(responses, by)
+    partner: dict[int, int] = {}
+    for key, rows in asked.items():
+        offers = given.get(key, []) if key else []
+        if len({theirs.rows[index][responses.roles["response"]] for index in offers}) == 1:
+            partner.update(dict.fromkeys(rows, offers[0]))
+        elif len(offers) == len(rows):
+            partner.update(zip(rows, offers, strict=True))
+        elif offers:
+            raise UsageError(
+                f"In {theirs.name}, {name_rows([index + 1 for index in offers])} have the same {by} but different "
+                "responses. Remove the extra ones, or give both files an ID column."
+            )
+    if not partner:
+        raise UsageError(f"No {by} in {theirs.name} matches one in {ours.name}.")
+    ours.remarks += theirs.remarks
+    if unanswered := [index + 1 for index in range(len(bank)) if index not in partner]:
+        ours.remarks.append(
+            f"{theirs.name} has no response for {name_rows(unanswered)} of the bank; those count as empty."
+        )
+    if unused := sorted(index + 1 for key, rows in given.items() if not key or key not in asked for index in rows):
+        ours.remarks.append(
+            f"The {by} in {name_rows(unused)} of {theirs.name} is not in the bank; those were left out."
+        )
+    roles: tuple[Role, ...] = ("response", "context", "retrieved")
+    for role in roles:
+        if role in responses.roles and (role == "response" or role not in bank.roles):
+            cells = theirs.column(responses.roles[role])
+            _set_column(bank, role, [cells[partner[index]] if index in partner else "" for index in range(len(bank))])
+
+
+def _set_column(bank: Bank, role: Role, cells: list[str]) -> None:
+    """Give a role new cells: in its column if that is empty, else in a new one, so that nothing is lost."""
+    table, old = bank.table, bank.roles.get(role)
+    is_free = old is not None and not any(map(str.strip, table.column(old)))
+    bank.roles[role] = table.put_column(old if is_free else None, own_header(role), cells)
+    if old is not None and not is_free:
+        table.remarks.append(f"'{table.headers[old]}' is kept as it was; the new {role}s are in '{table.headers[-1]}'.")
+
+
+def _group(bank: Bank, role: Role) -> dict[str, list[int]]:
+    groups = defaultdict(list)
+    for index, cell in enumerate(bank.table.column(bank.roles[role])):
+        groups[cell.strip() if role == "id" else comparable(cell)].append(index)
+    return groups

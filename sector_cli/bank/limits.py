@@ -1,0 +1,13 @@
+"""Limits on input, far above real use, that keep a damaged file from using up the machine. See docs/files.md."""
+
+#: A row with a longer cell, or with more sentences or items in a cell, is unscored.
+SCORED_CELL_CHARACTERS = 200_000
+PIECES_PER_CELL = 5_000
+
+#: A file beyond any of these is refused.
+CELL_CHARACTERS = 20_000_000
+COLUMNS = 2_000
+JSON_DEPTH = 50
+JSON_BYTES = 200_000_000
+WORKBOOK_UNPACKED_BYTES = 200_000_000
+WORKBOOK_CELLS = 20_000_000

@@ -1,0 +1,104 @@
+"""A file, standard input or a DataFrame, to a table."""
+
+import hashlib
+import json
+import shutil
+import sys
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import regex
+
+from sector_cli.bank.decoding import choose_encoding
+from sector_cli.bank.delimited import read_delimited
+from sector_cli.bank.layout import tidy
+from sector_cli.bank.records import read_json
+from sector_cli.bank.table import Table
+from sector_cli.bank.workbook import read_workbook
+from sector_cli.errors import UsageError
+
+_OTHER_FORMATS = {
+    b"\xd0\xcf\x11\xe0": "an old XLS or a password-protected workbook",
+    b"%PDF-": "a PDF",
+    b"\x1f\x8b": "compressed with gzip",
+    b"PAR1": "a Parquet file",
+}
+
+
+@dataclass(frozen=True)
+class Hints:
+    """What the user said about a file."""
+
+    encoding: str | None = None
+    delimiter: str | None = None
+    sheet: str | None = None
+    #: Headers that they named, which help to find the header row.
+    named: Sequence[str] = ()
+
+
+def read_table(source: str | Path, hints: Hints = Hints()) -> Table:
+    """`source` "-" is standard input."""
+    path = Path(source)
+    name = "standard input" if str(source) == "-" else str(source)
+    try:
+        if str(source) != "-" and path.is_file():
+            return _read(path, name, hints)
+        # A pipe can be read only once, and guessing the format takes several passes.
+        with tempfile.TemporaryDirectory() as scratch:
+            copy = Path(scratch, "bank")
+            with (
+                copy.open("wb") as target,
+                open(sys.stdin.fileno() if str(source) == "-" else path, "rb", closefd=str(source) != "-") as pipe,
+            ):
+                shutil.copyfileobj(pipe, target)
+            return _read(copy, name, hints)
+    except FileNotFoundError as error:
+        raise UsageError(f"There is no file at {name}.") from error
+    except OSError as error:
+        raise UsageError(f"Cannot read {name}: {error.strerror or error}.") from error
+
+
+def _read(path: Path, name: str, hints: Hints) -> Table:
+    with path.open("rb") as stream:
+        start = stream.read(4096)
+        stream.seek(0)
+        sha256 = hashlib.file_digest(stream, "sha256").hexdigest()
+    for magic, kind in _OTHER_FORMATS.items():
+        if start.startswith(magic):
+            raise UsageError(f"{name} is {kind}. Save it as XLSX, CSV or JSON Lines.")
+    if start.startswith(b"PK\x03\x04"):
+        table = read_workbook(path, name, hints.sheet, hints.named)
+    else:
+        encoding, remarks = choose_encoding(path, name, hints.encoding)
+        looks_like_json = regex.match(r'\s*(?:\[\s*)?\{\s*"', start.decode(encoding, "ignore"))
+        if path.suffix.lower() in (".json", ".jsonl", ".ndjson") or looks_like_json:
+            table = read_json(path, name, encoding, hints.named)
+        else:
+            table = read_delimited(path, name, encoding, hints.delimiter, hints.named)
+            table.saved_by_excel |= encoding != "utf-8" and (
+                hints.encoding is None or start.startswith(b"\xef\xbb\xbf")
+            )
+        table.remarks[:0] = remarks
+    table.sha256 = sha256
+    return table
+
+
+def frame_to_table(frame: Any) -> Table:
+    """Every row is kept, blank or not, so that the result lines up with the DataFrame."""
+    import pandas as pd
+
+    def text(value: Any) -> str:
+        if pd.api.types.is_list_like(value):
+            return json.dumps(value if isinstance(value, dict) else list(value), ensure_ascii=False, default=str)
+        if isinstance(value, float) and value.is_integer():
+            return str(int(value))  # pandas turns whole numbers into floats in any column with a gap.
+        return "" if pd.isna(value) else str(value).encode(errors="replace").decode()
+
+    frame = pd.DataFrame(frame, dtype=object)
+    rows: list[Sequence[str]] = [tuple(map(text, row)) for row in frame.itertuples(index=False, name=None)]
+    table = tidy(Table([str(column) for column in frame.columns], rows, "the DataFrame"))
+    table.sha256 = hashlib.sha256(json.dumps([table.headers, table.rows]).encode()).hexdigest()
+    return table
