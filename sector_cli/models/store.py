@@ -1,0 +1,65 @@
+"""The models of one run, shared by its metrics."""
+
+from collections.abc import Callable, Hashable
+from typing import Any, TypeVar
+
+from sector_cli.models.bleurt import Bleurt, source_of
+from sector_cli.models.cache import Cache
+from sector_cli.models.checkpoint import Checkpoint, locate
+from sector_cli.models.encoder import Encoder, PipelineEncoder, Pooling, TokenEncoder, plain_pooling
+from sector_cli.models.entailment import Entailment
+from sector_cli.models.hardware import may_use_gpu
+from sector_cli.models.linguistics import Linguistics
+from sector_cli.models.transformer import Runtime
+from sector_cli.models.word_vectors import WordVectors
+from sector_cli.models.wordnet import WordNet
+
+T = TypeVar("T")
+
+
+class Models:
+    """Each method finds a model's files, fetching them if need be. Weights load on the first cache miss."""
+
+    def __init__(self, runtime: Runtime | None = None) -> None:
+        self.runtime = runtime or Runtime(Cache())
+        self._found: dict[Hashable, Any] = {}
+
+    def encoder(self, name: str, pooling: Pooling | None = None) -> Encoder:
+        def find() -> Encoder:
+            checkpoint = self._locate(name)
+            if pooling or plain_pooling(checkpoint):
+                return Encoder(checkpoint, self.runtime, pooling)
+            return PipelineEncoder(self._locate(name, needs_torch=True), self.runtime)
+
+        return self._once(("encoder", name, pooling), find)
+
+    def entailment(self, name: str) -> Entailment:
+        return self._once(("entailment", name), lambda: Entailment(self._locate(name), self.runtime))
+
+    def bleurt(self, name: str) -> Bleurt:
+        return self._once(("bleurt", name), lambda: Bleurt(self._locate(source_of(name)), self.runtime))
+
+    def word_vectors(self, name: str) -> WordVectors:
+        return self._once(("word vectors", name), lambda: WordVectors(name, self.runtime))
+
+    def token_encoder(self, name: str, layer: int) -> TokenEncoder:
+        return self._once(
+            ("tokens", name, layer), lambda: TokenEncoder(self._locate(name, needs_torch=True), self.runtime, layer)
+        )
+
+    def linguistics(self, name: str) -> Linguistics:
+        return self._once(("linguistics", name), lambda: Linguistics(name, self.runtime))
+
+    def wordnet(self) -> WordNet:
+        return self._once("wordnet", lambda: WordNet(self.runtime.offline))
+
+    def _locate(self, name: str, needs_torch: bool = False) -> Checkpoint:
+        runtime = self.runtime
+        onnx_will_do = not (needs_torch or runtime.backend == "torch" or may_use_gpu(runtime.device))
+        return locate(name, runtime.cache, offline=runtime.offline, onnx_will_do=onnx_will_do)
+
+    def _once(self, key: Hashable, find: Callable[[], T]) -> T:
+        if key not in self._found:
+            self._found[key] = find()
+        found: T = self._found[key]
+        return found

@@ -1,0 +1,110 @@
+"""What every transformer shares: each distinct input is computed once, in batches by length, and cached."""
+
+import struct
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Protocol
+
+import numpy as np
+
+from sector_cli.errors import ModelError
+from sector_cli.models.cache import Cache, digest
+from sector_cli.models.checkpoint import Checkpoint
+from sector_cli.models.hardware import choose_device
+from sector_cli.models.network import Backend, Floats, Head, Network, load_network, pad
+from sector_cli.models.tokens import Reading, Tokenizer, Tokens, max_length_of
+
+#: Raise this when a change to tokenizing, pooling or `Reading` makes stored outputs wrong.
+_CACHE_VERSION = 1
+_READING = struct.Struct("<II?")
+# On a CPU, small batches are as fast as large ones and waste less on padding.
+_TOKENS_PER_BATCH = {"cpu": 512, "gpu": 16384}
+
+
+@dataclass(frozen=True)
+class Runtime:
+    """How and where models run. None of it changes a score."""
+
+    cache: Cache
+    offline: bool = False
+    device: str = "auto"
+    backend: Backend = "auto"
+
+
+@dataclass(frozen=True, slots=True)
+class Encoded:
+    values: Floats
+    reading: Reading
+
+
+class Encodes(Protocol):
+    def encode(self, texts: Sequence[str]) -> Tokens: ...
+
+
+class Transformer:
+    """Loads nothing until the first input that the cache lacks."""
+
+    head: Head = "logits"
+    #: Where set, every batch is padded to this length.
+    width = 0
+
+    def __init__(self, checkpoint: Checkpoint, runtime: Runtime) -> None:
+        self.checkpoint = checkpoint
+        self.runtime = runtime
+        self.max_length = max_length_of(checkpoint)
+
+    @cached_property
+    def tokenizer(self) -> Encodes:
+        return Tokenizer.load(self.checkpoint, self.max_length)
+
+    @cached_property
+    def network(self) -> Network:
+        return load_network(self.checkpoint, self.head, self.runtime.device, self.runtime.backend)
+
+    def recipe(self) -> tuple[object, ...]:
+        """What shapes the output besides the checkpoint, the head and the length."""
+        return ()
+
+    def reduce(self, output: Floats, tokens: Tokens) -> Floats:
+        """What is kept of the network's output for one input."""
+        return output
+
+    def compute(self, batch: Sequence[Tokens], inputs: Sequence[tuple[str, ...]]) -> list[Floats]:
+        pad_id = self.checkpoint.json("config.json").get("pad_token_id") or 0
+        output = self.network(pad([t.ids for t in batch], [t.segments for t in batch], pad_id, self.width))
+        return [self.reduce(row, tokens) for row, tokens in zip(output, batch, strict=True)]
+
+    def run(self, inputs: Sequence[tuple[str, ...]]) -> list[Encoded]:
+        shape = digest(_CACHE_VERSION, self.checkpoint.revision, self.head, self.max_length, "float32", *self.recipe())
+        keys = {texts: digest(shape.hex(), texts) for texts in dict.fromkeys(inputs)}
+        stored = self.runtime.cache.get(list(keys.values()))
+        missing = {texts: self.tokenizer.encode(texts) for texts, key in keys.items() if key not in stored}
+        for batch in self._batches(missing):
+            outputs = self.compute([missing[texts] for texts in batch], batch)
+            if not all(np.isfinite(output).all() for output in outputs):
+                raise ModelError(
+                    f"{self.checkpoint.name} returned values that are not numbers; its weights may be damaged."
+                )
+            fresh = {keys[texts]: _pack(out, missing[texts].reading) for texts, out in zip(batch, outputs, strict=True)}
+            self.runtime.cache.put(fresh.items())
+            stored.update(fresh)
+        unpacked = {texts: _unpack(stored[key]) for texts, key in keys.items()}
+        return [unpacked[texts] for texts in inputs]
+
+    def _batches(self, tokens: dict[tuple[str, ...], Tokens]) -> Iterator[list[tuple[str, ...]]]:
+        waiting = sorted(tokens, key=lambda texts: len(tokens[texts].ids), reverse=True)
+        start = 0
+        while start < len(waiting):
+            budget = _TOKENS_PER_BATCH["cpu" if choose_device(self.runtime.device) == "cpu" else "gpu"]
+            size = max(1, budget // max(self.width, len(tokens[waiting[start]].ids), 1))
+            yield waiting[start : start + size]
+            start += size
+
+
+def _pack(values: Floats, reading: Reading) -> bytes:
+    return _READING.pack(reading.characters, reading.unknown, reading.truncated) + values.astype("<f4").tobytes()
+
+
+def _unpack(stored: bytes) -> Encoded:
+    return Encoded(np.frombuffer(stored, "<f4", offset=_READING.size), Reading(*_READING.unpack_from(stored)))
