@@ -1,0 +1,1 @@
+"""From a bank, through the metrics, to a result with verdicts."""

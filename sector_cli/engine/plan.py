@@ -1,0 +1,130 @@
+"""What a run computes: which metrics, with which options."""
+
+import logging
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from sector_cli.bank.bank import Row
+from sector_cli.bank.roles import Role
+from sector_cli.errors import ScoringError, SectorError, UsageError, first_line
+from sector_cli.metrics.base import Metric, Output
+from sector_cli.metrics.registry import Registry
+from sector_cli.models.store import Models
+from sector_cli.validation import validate
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Plain data, so that a worker in a cluster can build the same metrics from it."""
+
+    #: Metrics by name or by label; or, from Python, Metric classes.
+    metrics: Sequence[str | type[Metric]]
+    #: By name or label. A label's options name its metric under the key "metric".
+    options: Mapping[str, Mapping[str, Any]]
+    #: Options for every metric that has them, such as "language".
+    shared: Mapping[str, Any]
+    plugins: Sequence[Path]
+    roles: Sequence[Role]
+
+
+@dataclass(frozen=True)
+class Chosen:
+    """A metric as one run uses it. One metric can run twice under different labels."""
+
+    label: str
+    metric: Metric
+
+    @property
+    def needs(self) -> list[Role]:
+        against = self.metric.options.against
+        return ["context" if role == "expected" and against != "expected" else role for role in self.metric.needs]
+
+    def key(self, output: Output) -> str:
+        return f"{self.label}.{output.name}"
+
+    def column(self, output: Output) -> str:
+        return output.column if output.column and self.label == self.metric.name.casefold() else self.key(output)
+
+    @contextmanager
+    def blamed(self) -> Iterator[None]:
+        """Whatever goes wrong inside is reported under the metric's name."""
+        try:
+            yield
+        except SectorError:
+            raise
+        except (Exception, SystemExit) as error:
+            raise ScoringError(f"The metric '{self.label}' failed: {first_line(error)}") from error
+
+    def signature(self, rows: Iterable[Row], models: Models) -> dict[str, Any]:
+        """Find the metric's models, and describe all that decides its scores."""
+        with self.blamed():
+            found = {option: dict(identity) for option, identity in self.metric.prepare(rows).items()}
+            options = self.metric.options.model_dump(mode="json")
+        if options["against"] == "extract" and "expected" in self.metric.needs:
+            from sector_cli.metrics.sector import extractor_identity
+
+            found["extract"] = extractor_identity(models)
+        # A local model is known by its content, so its path may differ between machines.
+        options.update({name: model["name"] for name, model in found.items() if name in options and "name" in model})
+        return {"metric": self.metric.name, "version": str(self.metric.version), "options": options, "models": found}
+
+
+def build(plan: Plan, models: Models, registry: Registry | None = None) -> list[Chosen]:
+    registry = registry or Registry(plan.plugins)
+    given = {kind.name.casefold(): kind for kind in plan.metrics if isinstance(kind, type)}
+
+    def resolve(name: str) -> tuple[str, type[Metric]]:
+        labelled = [
+            str(table["metric"])
+            for key, table in plan.options.items()
+            if key.casefold() == name.casefold() and "metric" in table
+        ]
+        kind = given.get(name.casefold()) or registry.get(labelled[0] if labelled else name)
+        return (name if labelled else kind.name).casefold(), kind
+
+    options: dict[str, dict[str, Any]] = {}
+    for name, table in plan.options.items():
+        options.setdefault(resolve(name)[0], {}).update({key: value for key, value in table.items() if key != "metric"})
+    wanted = dict(resolve(kind if isinstance(kind, str) else kind.name) for kind in plan.metrics)
+    # Options of metrics that are not run are checked too, so that a typing error cannot lie in wait.
+    kinds = {**dict(map(resolve, plan.options)), **wanted}
+    checked = {}
+    for label, kind in kinds.items():
+        shared = {key: value for key, value in plan.shared.items() if key in kind.Options.model_fields}
+        checked[label] = validate(kind.Options, {**options.get(label, {}), **shared}, f"{label}.")
+    registry.warn_of_broken()
+    return [_start(label, kind, checked[label], models, plan.roles) for label, kind in wanted.items()]
+
+
+def _start(label: str, kind: type[Metric], options: Any, models: Models, roles: Sequence[Role]) -> Chosen:
+    try:
+        metric = kind(options, models)
+        metric.adapt(roles)
+    except SectorError:
+        raise
+    except Exception as error:
+        raise ScoringError(f"The metric '{label}' failed to start: {first_line(error)}") from error
+    if "against" in options.model_fields_set and not {"expected", "context"} & set(metric.needs):
+        raise UsageError(f"{label}.against has no effect, since {label} uses no expected answer.")
+    return Chosen(label, metric)
+
+
+def signature_differences(old: Mapping[str, Any], new: Mapping[str, Any]) -> list[str]:
+    """Why two signatures of a metric give unlike scores. A model that only one run had rows for is no difference."""
+    pairs = {key: (old.get(key), new.get(key)) for key in ("metric", "version")}
+    one, other = old.get("options", {}), new.get("options", {})
+    pairs.update({key: (one.get(key), other.get(key)) for key in {**one, **other}})
+    one, other = old.get("models", {}), new.get("models", {})
+    pairs.update(
+        {
+            f"the revision of {key}": (one[key].get("revision"), other[key].get("revision"))
+            for key in one
+            if key in other
+        }
+    )
+    return [f"{key} was {before!r} and is {after!r}" for key, (before, after) in pairs.items() if before != after]

@@ -1,0 +1,87 @@
+"""A scored bank."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import regex
+from numpy.typing import NDArray
+
+from sector_cli.bank.bank import Bank
+from sector_cli.bank.table import free_name
+from sector_cli.bank.writing import Cell
+from sector_cli.engine.evidence import EvidenceFile
+from sector_cli.metrics.base import Output
+from sector_cli.metrics.notes import UNREADABLE
+
+VERDICT, REASON, NOTES = "Verdict", "Reason", "Eval Notes"
+
+
+@dataclass
+class MetricResult:
+    label: str
+    signature: dict[str, Any]
+    outputs: list[Output]
+    #: Each output's mean, and any further figures that the metric gives.
+    summary: dict[str, float | None]
+
+
+@dataclass
+class Result:
+    bank: Bank
+    metrics: list[MetricResult]
+    #: By "metric.output"; NaN where a row is unscored.
+    scores: dict[str, NDArray[np.float64]]
+    notes: list[str]
+    #: Empty, as are `verdicts` and `reasons`, where there is no pass rule.
+    pass_rule: dict[str, Any]
+    verdicts: list[str]
+    reasons: list[str]
+    warnings: list[str] = field(default_factory=list)
+    evidence: EvidenceFile | None = None
+
+    def __len__(self) -> int:
+        return len(self.bank)
+
+    @property
+    def outputs(self) -> dict[str, Output]:
+        return {f"{metric.label}.{output.name}": output for metric in self.metrics for output in metric.outputs}
+
+    @property
+    def summary(self) -> dict[str, float | None]:
+        return {f"{metric.label}.{name}": value for metric in self.metrics for name, value in metric.summary.items()}
+
+    @property
+    def pass_rate(self) -> float | None:
+        """Passes over all rows, unscored ones included."""
+        return self.verdicts.count("pass") / len(self) if self.verdicts else None
+
+    def unscored(self, key: str) -> list[int]:
+        """The rows that lack an output, or whose text its model could not read."""
+        label = next(metric.label for metric in self.metrics if key.startswith(f"{metric.label}."))
+        unreadable = regex.compile(rf"(?:^|; |, ){regex.escape(label)}(?:, [^:;]+)?: {UNREADABLE}")
+        missing = np.isnan(self.scores[key])
+        return [index for index, note in enumerate(self.notes) if missing[index] or (note and unreadable.search(note))]
+
+    def columns(self) -> dict[str, tuple[str, str]]:
+        """Our columns in order, by output key or plain name: the header wanted, and the one that is free."""
+        wanted = {key: output.column or key for key, output in self.outputs.items()}
+        wanted.update({name: name for name in ((VERDICT, REASON, NOTES) if self.verdicts else (NOTES,))})
+        taken, columns = list(self.bank.table.headers), {}
+        for key, header in wanted.items():
+            taken.append(free_name(header, taken))
+            columns[key] = header, taken[-1]
+        return columns
+
+    def headers(self) -> list[str]:
+        return [*self.bank.table.headers, *(header for _, header in self.columns().values())]
+
+    def rows(self, decimals: int | None) -> Iterator[list[Cell]]:
+        for index, cells in enumerate(self.bank.table.rows):
+            values = [float(column[index]) for column in self.scores.values()]
+            # Adding 0.0 turns -0.0 into 0.0.
+            scores = [None if math.isnan(v) else v if decimals is None else round(v, decimals) + 0.0 for v in values]
+            verdict = (self.verdicts[index], self.reasons[index]) if self.verdicts else ()
+            yield [*cells, *scores, *verdict, self.notes[index]]

@@ -1,0 +1,115 @@
+"""Score a chunk of rows with one metric, and deal with what every metric would otherwise have to."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+from sector_cli.bank import limits
+from sector_cli.bank.bank import Row
+from sector_cli.engine.plan import Chosen
+from sector_cli.metrics.base import Metric, Score, Verdict, main_output
+from sector_cli.text import split
+
+EMPTY_RESPONSE = "the response is empty"
+_MISSING = {"expected": "no expected answer", "context": "no context", "question": "no question"}
+_MAY_BE_EMPTY = ("response", "retrieved", "relevant")
+
+
+def score_rows(chosen: Chosen, rows: Sequence[Row]) -> list[Score]:
+    metric, needs = chosen.metric, chosen.needs
+    settled = [_without_metric(metric, needs, row) for row in rows]
+    waiting = [row for row, score in zip(rows, settled, strict=True) if score is None]
+    with chosen.blamed():
+        variants = _variants(metric, waiting)
+        flat = [row for some in variants for row in some]
+        scores = list(metric.score(flat)) if flat else []
+        if len(scores) != len(flat):
+            raise ValueError(f"it returned {len(scores)} scores for {len(flat)} rows")
+        checked = (_checked(metric, score) for score in scores)
+        best = iter([_best(metric, [next(checked) for _ in some]) for some in variants])
+    return [score or next(best) for score in settled]
+
+
+def is_empty(text: str) -> bool:
+    return not text.strip(" \u200b\u200c\u200d\ufeff").strip()
+
+
+def _without_metric(metric: Metric, needs: Sequence[str], row: Row) -> Score | None:
+    for role in needs:
+        text = getattr(row, role)
+        if role not in _MAY_BE_EMPTY and is_empty(text):
+            note = _MISSING.get(role, f"no {role}")
+            return Score(notes=[note], verdict=Verdict("unscored", note, abstains=role == "context"))
+    for role in dict.fromkeys([*needs, "question"] if metric.gives_verdicts else needs):
+        if excess := _excess(getattr(row, role)):
+            return Score(notes=[f"the {role} cell is over the limit of {excess}"])
+    if "response" in needs and is_empty(row.response) and not metric.scores_empty_response:
+        return Score({output.name: 0.0 for output in metric.outputs if output.higher_is_better}, [EMPTY_RESPONSE])
+    return None
+
+
+def _excess(text: str) -> str | None:
+    if len(text) <= limits.PIECES_PER_CELL:
+        return None
+    if len(text) > limits.SCORED_CELL_CHARACTERS:
+        return f"{limits.SCORED_CELL_CHARACTERS:,} characters"
+    pieces = max(text.count(","), len(split.items(text)), len(split.sentences(text)), text.count("||"))
+    return f"{limits.PIECES_PER_CELL:,} sentences or items" if pieces > limits.PIECES_PER_CELL else None
+
+
+def _variants(metric: Metric, rows: Sequence[Row]) -> list[list[Row]]:
+    """For each row, the rows that the metric sees: one for each acceptable answer."""
+    against = metric.options.against
+    if "expected" not in metric.needs:
+        return [[row] for row in rows]
+    if against == "extract":
+        from sector_cli.metrics.sector import extracts
+
+        return [[replace(row, expected=text)] for row, text in zip(rows, extracts(rows, metric.models), strict=True)]
+    if against == "context":
+        return [[replace(row, expected=row.context)] for row in rows]
+    return [
+        [row]
+        if metric.reads_alternatives or "||" not in row.expected
+        else [replace(row, expected=answer) for answer in split.alternatives(row.expected)] or [row]
+        for row in rows
+    ]
+
+
+def _checked(metric: Metric, score: Score) -> Score:
+    """No NaN, no undeclared output and no value out of range gets past this point."""
+    if not isinstance(score, Score):
+        raise TypeError(f"it returned {type(score).__name__} where a sector_cli.Score was due")
+    notes = [score.notes] if isinstance(score.notes, str) else [str(note) for note in score.notes]
+    values = {}
+    for output in metric.outputs:
+        value = score.values.get(output.name)
+        if value is None or not math.isfinite(value):
+            notes = notes or [f"no value for {output.name}"]
+            continue
+        low = -math.inf if output.low is None else output.low
+        high = math.inf if output.high is None else output.high
+        if not low - 1e-6 <= value <= high + 1e-6:
+            raise ValueError(f"its output '{output.name}' is {value}, outside the declared range of {low} to {high}")
+        values[output.name] = float(min(max(value, low), high))
+    if len(score.values) > len(values) and (extra := set(score.values) - {output.name for output in metric.outputs}):
+        raise ValueError(f"it returned '{min(extra)}', which is not among its outputs")
+    return Score(values, notes, score.counts, score.evidence, score.verdict, score.unreadable)
+
+
+def _best(metric: Metric, scores: Sequence[Score]) -> Score:
+    if len(scores) == 1:
+        return scores[0]
+    main = main_output(metric.outputs)
+    sign = 1 if main.higher_is_better else -1
+
+    def rank(score: Score) -> tuple[bool, bool, float, float]:
+        value = score.values.get(main.name)
+        return (
+            value is not None,
+            not score.unreadable,
+            sign * round(value or 0.0, 6),
+            sign * math.fsum(filter(None, score.values.values())),
+        )
+
+    return max(scores, key=rank)

@@ -1,0 +1,1 @@
+"""The Metric contract, the registry, and one file per metric or family."""

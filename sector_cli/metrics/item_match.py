@@ -1,0 +1,187 @@
+"""Precision and recall over items: two items match when the cosine of their vectors is above a threshold."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+from pydantic import Field
+
+from sector_cli.bank.bank import Row
+from sector_cli.bank.roles import Role
+from sector_cli.metrics.base import Evidence, Metric, ModelIdentities, Options, Output, Score, f_score
+from sector_cli.metrics.notes import TRUNCATED, UNREADABLE, notes_on, supplied_by
+from sector_cli.models.encoder import Pooling, unit
+from sector_cli.models.tokens import Reading, worst
+from sector_cli.models.transformer import Encoded
+from sector_cli.models.word_vectors import DEFAULT_FILE
+from sector_cli.text import split
+
+MULTILINGUAL_MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+_MODEL = "A Hugging Face model, or a local folder."
+_THRESHOLD = "Items match when their cosine is above this."
+_SPLIT = "Where a text is cut into items."
+
+
+class ItemOptions(Options):
+    model: str = Field("google-bert/bert-base-uncased", description=_MODEL)
+    threshold: float = Field(0.95, ge=0, le=1, description=_THRESHOLD)
+    split: Literal["comma", "sentence"] = Field("comma", description=_SPLIT)
+    scale: float = Field(1, gt=0, le=100, description="The top score: 1, or 100 for percentages.")
+    original: bool = Field(False, description="Cut items and words exactly as the SwiftChat script does.")
+
+
+class ItemMatch(Metric):
+    Options = ItemOptions
+    options: ItemOptions
+    pooling: Pooling | None = None
+
+    @cached_property
+    def outputs(self) -> Sequence[Output]:  # type: ignore[override]
+        return [
+            Output(name, f"{name.capitalize()} scores {self.name.capitalize()}", high=self.options.scale)
+            for name in ("precision", "recall", "f1")
+        ]
+
+    def prepare(self, rows: Iterable[Row]) -> ModelIdentities:
+        with supplied_by(self.name, "model"):
+            return {"model": self.models.encoder(self.options.model, self.pooling).checkpoint.identity}
+
+    def embed(self, texts: Iterable[str]) -> Mapping[str, Encoded]:
+        return self.models.encoder(self.options.model, self.pooling).embed(texts)
+
+    def items(self, text: str) -> list[str]:
+        """An empty item matches nothing, but counts."""
+        if self.options.split == "sentence":
+            return split.sentences(text)
+        if self.options.original:
+            return ["" if "â€" in item else item.replace("-", " ").strip() for item in text.split(",")]
+        return split.items(text) or [""]
+
+    def score(self, rows: Sequence[Row]) -> list[Score]:
+        sides = [(self.items(row.expected), self.items(row.response)) for row in rows]
+        vectors = self.embed(item for pair in sides for side in pair for item in side)
+        return [self.compare(expected, response, vectors) for expected, response in sides]
+
+    def compare(self, expected: list[str], response: list[str], vectors: Mapping[str, Encoded]) -> Score:
+        left, right = (np.stack([vectors[item].values * bool(item) for item in side]) for side in (expected, response))
+        cosines = np.minimum(left @ right.T, 1.0)
+        if not self.options.original:
+            places = {item: place for place, item in enumerate(response)}
+            for place, item in enumerate(expected):
+                if item and item in places:
+                    cosines[place, [other == item for other in response]] = 1.0
+        recalled = self._best("expected", expected, "response", response, cosines)
+        precise = self._best("response", response, "expected", expected, cosines.T)
+        precision, recall = (sum(bool(piece.found) for piece in side) / len(side) for side in (precise, recalled))
+        values = {"precision": precision, "recall": recall, "f1": f_score(precision, recall)}
+        reading = worst([Reading.total(vectors[item].reading for item in side) for side in (expected, response)])
+        return Score(
+            {name: value * self.options.scale for name, value in values.items()},
+            notes_on(reading),
+            evidence=[*recalled, *precise],
+            unreadable=reading.unreadable,
+        )
+
+    def _best(
+        self, role: Role, items: list[str], other_role: Role, others: list[str], cosines: np.ndarray
+    ) -> list[Evidence]:
+        return [
+            Evidence(role, item, bool(row[best] > self.options.threshold), other_role, others[best], float(row[best]))
+            for item, row, best in zip(items, cosines, cosines.argmax(axis=1), strict=True)
+        ]
+
+    def advice(self, note: str) -> str | None:
+        if note == UNREADABLE and self.options.model != MULTILINGUAL_MINILM:
+            return "Its scores there mean little. Use a multilingual model: sector-eval run {bank} -m embedding"
+        if note == TRUNCATED and self.options.split == "comma":
+            return f"Shorter items fit: sector-eval run {{bank}} -m {self.name} --set {self.name}.split=sentence"
+        return None
+
+
+class Bert(ItemMatch):
+    """Precision and recall of comma-separated items, by BERT's [CLS] vectors. English only."""
+
+    name = "bert"
+    pooling = "cls"
+
+
+class BgeOptions(ItemOptions):
+    model: str = Field("BAAI/bge-large-en-v1.5", description=_MODEL)
+    threshold: float = Field(0.87, ge=0, le=1, description=_THRESHOLD)
+
+
+class BgeLarge(ItemMatch):
+    """Precision and recall of comma-separated items, by BGE large. English only."""
+
+    name = "bge_large"
+    Options = BgeOptions
+
+
+class EmbeddingOptions(ItemOptions):
+    model: str = Field(MULTILINGUAL_MINILM, description="A sentence-transformers model, or a local folder.")
+    threshold: float = Field(0.7, ge=0, le=1, description=_THRESHOLD)
+    split: Literal["comma", "sentence"] = Field("sentence", description=_SPLIT)
+
+
+class Embedding(ItemMatch):
+    """Precision and recall of sentences, and whole-text similarity, by any sentence-transformers model."""
+
+    name = "embedding"
+    Options = EmbeddingOptions
+
+    @cached_property
+    def outputs(self) -> Sequence[Output]:  # type: ignore[override]
+        return [*super().outputs, Output("similarity", "Embedding Similarity", low=-1)]
+
+    def score(self, rows: Sequence[Row]) -> list[Score]:
+        scores = super().score(rows)
+        vectors = self.embed(text for row in rows for text in (row.expected, row.response))
+        for row, score in zip(rows, scores, strict=True):
+            expected, response = vectors[row.expected], vectors[row.response]
+            score.values = {**score.values, "similarity": float(np.clip(expected.values @ response.values, -1, 1))}
+            if (expected.reading.truncated or response.reading.truncated) and TRUNCATED not in score.notes:
+                score.notes = [*score.notes, f"for similarity only, {TRUNCATED}"]
+        return scores
+
+
+class GloveOptions(ItemOptions):
+    model: str = Field(DEFAULT_FILE, description="A GloVe or word2vec text file.")
+    threshold: float = Field(0.87, ge=0, le=1, description=_THRESHOLD)
+
+
+class Glove(ItemMatch):
+    """Precision and recall of comma-separated items, by the mean of GloVe word vectors. English only."""
+
+    name = "glove"
+    Options = GloveOptions
+
+    def prepare(self, rows: Iterable[Row]) -> ModelIdentities:
+        with supplied_by(
+            self.name, "model", f"\nOr unzip glove.6B.zip from nlp.stanford.edu so that {DEFAULT_FILE} exists."
+        ):
+            return {"model": self.models.word_vectors(self.options.model).identity}
+
+    def embed(self, texts: Iterable[str]) -> Mapping[str, Encoded]:
+        vectors = self.models.word_vectors(self.options.model)
+        encoded = {}
+        for text in set(texts):
+            words = text.split() if self.options.original else [p for word in split.words(text) for p in _clitics(word)]
+            reading = Reading(sum(map(len, words)), sum(len(word) for word in words if word not in vectors))
+            encoded[text] = Encoded(unit(vectors.mean(words)), reading)
+        return encoded
+
+    def compare(self, expected: list[str], response: list[str], vectors: Mapping[str, Encoded]) -> Score:
+        score = super().compare(expected, response, vectors)
+        if self.options.original:
+            return score
+        if all(piece.found and piece.text == piece.match for piece in score.evidence):
+            return Score(score.values, evidence=score.evidence)  # Identical items need no vectors.
+        blind = any(not any(vectors[item].values.any() for item in side) for side in (expected, response))
+        return Score(notes=[UNREADABLE], unreadable=True) if blind and not set(expected) & set(response) else score
+
+
+def _clitics(word: str) -> list[str]:
+    """GloVe has "do" and "n't", not "don't"."""
+    cut = len(word) - 3 if word.endswith("n't") else word.rfind("'")
+    return [word[:cut], word[cut:]] if cut > 0 else [word]

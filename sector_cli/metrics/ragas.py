@@ -1,0 +1,105 @@
+"""The ragas library's metrics, with our cached client as their LLM and a local model for their embeddings."""
+
+import asyncio
+import math
+from collections.abc import Iterable
+from functools import cached_property
+from importlib.metadata import version
+from typing import Any, Literal
+
+from pydantic import Field, field_validator
+
+from sector_cli.bank.bank import Row, as_list
+from sector_cli.bank.roles import Role
+from sector_cli.errors import require_extra
+from sector_cli.metrics.base import ModelIdentities, Output, Score
+from sector_cli.metrics.item_match import MULTILINGUAL_MINILM
+from sector_cli.metrics.judges import Judged, JudgeOptions
+from sector_cli.metrics.notes import supplied_by
+from sector_cli.models.endpoint import CallError
+
+Name = Literal[
+    "faithfulness",
+    "factual_correctness",
+    "context_precision",
+    "context_recall",
+    "response_relevancy",
+    "semantic_similarity",
+]
+_NEEDS: dict[Name, tuple[Role, ...]] = {
+    "faithfulness": ("question", "response", "context"),
+    "factual_correctness": ("expected", "response"),
+    "context_precision": ("question", "expected", "context"),
+    "context_recall": ("question", "expected", "context"),
+    "response_relevancy": ("question", "response"),
+    "semantic_similarity": ("expected", "response"),
+}
+_EMBEDDED = ("response_relevancy", "semantic_similarity")
+
+
+class RagasOptions(JudgeOptions):
+    metrics: tuple[Name, ...] = Field(("faithfulness",), min_length=1, description=f"Any of: {', '.join(_NEEDS)}.")
+    embedding_model: str = Field(MULTILINGUAL_MINILM, description="The local model for relevancy and similarity.")
+
+    @field_validator("metrics", mode="before")
+    @classmethod
+    def _spellings(cls, names: Any) -> Any:
+        names = names.split(",") if isinstance(names, str) else names
+        if not isinstance(names, list | tuple):
+            return names
+        return [
+            *dict.fromkeys(
+                "_".join(str(name).lower().split()).replace("answer_relevancy", "response_relevancy") for name in names
+            )
+        ]
+
+
+class Ragas(Judged):
+    """The ragas library's LLM-judged metrics. It needs the 'ragas' extra."""
+
+    name = "ragas"
+    Options = RagasOptions
+    options: RagasOptions
+    outputs = tuple(Output(name, low=-1 if name in _EMBEDDED else 0) for name in _NEEDS)
+
+    def adapt(self, roles: Iterable[Role]) -> None:
+        self.outputs = tuple(output for output in Ragas.outputs if output.name in self.options.metrics)
+        self.needs = list(dict.fromkeys(role for name in self.options.metrics for role in _NEEDS[name]))
+
+    def prepare(self, rows: Iterable[Row]) -> ModelIdentities:
+        require_extra("ragas", "ragas")
+        found = {**super().prepare(rows), "library": {"name": "ragas", "revision": version("ragas")}}
+        if set(self.options.metrics) & set(_EMBEDDED):
+            with supplied_by(self.name, "embedding_model"):
+                found["embedding_model"] = self.models.encoder(self.options.embedding_model).checkpoint.identity
+        _ = self._scorers  # Built here, before the threads that use them start.
+        return found
+
+    @cached_property
+    def _scorers(self) -> Any:
+        from sector_cli.models.ragas_adapters import scorers
+
+        return scorers(self.judge, lambda: self.models.encoder(self.options.embedding_model))
+
+    def judge_row(self, row: Row) -> Score:
+        from ragas import SingleTurnSample
+
+        # Context precision is about the ranks of the retrieved chunks, which `row.context` has joined.
+        lists = (as_list(cell) for cell in row.cells.values())
+        chunks = next((some for some in lists if some and "\n\n".join(map(str, some)) == row.context), None)
+        contexts = [str(chunk) for chunk in chunks] if chunks else row.context.split(" || ")
+        sample = SingleTurnSample(
+            user_input=row.question, response=row.response, reference=row.expected, retrieved_contexts=contexts
+        )
+        values, notes = {}, []
+        for name in self.options.metrics:
+            try:
+                values[str(name)] = float(asyncio.run(self._scorers[name].single_turn_ascore(sample)))
+                notes += [f"the judge found nothing to score for {name}"] * math.isnan(values[name])
+            except CallError as error:
+                notes.append(f"the judge failed for {name}: {error}")
+            except Exception as error:
+                if "Pars" not in type(error).__name__ and not isinstance(error, ValueError):
+                    raise
+                notes.append(f"the judge's reply for {name} could not be parsed")
+        return Score(values, notes)
