@@ -1,0 +1,3 @@
+from sector_cli.cli.app import main
+
+main()

@@ -1,0 +1,1 @@
+"""Comparisons, gates and statistics: pure functions on results."""

@@ -1,0 +1,84 @@
+"""Which row of an earlier result is which row of a later one, whatever their order."""
+
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+from itertools import product
+
+from sector_cli.bank.bank import Bank
+from sector_cli.text.split import comparable
+
+# Among rows with the same key, those that share these fields pair first.
+_AMONG_DUPLICATES = (
+    ("response", "context", "others"),
+    ("response", "context"),
+    ("response",),
+    ("context", "others"),
+    ("others",),
+    ("context",),
+    (),
+)
+
+
+@dataclass(frozen=True, slots=True)
+class _Identity:
+    """Hashes stand for the texts, to keep a large bank small."""
+
+    id: str
+    question: int | None
+    expected: int | None
+    context: int | None
+    response: int
+    others: int
+
+
+def _identities(bank: Bank, other_headers: Sequence[str]) -> list[_Identity]:
+    def short(text: str) -> int | None:
+        return hash(comparable(text)) if text.strip() else None
+
+    return [
+        _Identity(
+            row.id.strip(),
+            short(row.question),
+            short(row.expected),
+            short(row.context),
+            hash(row.response.strip()),
+            hash(tuple(row.cells[header] for header in other_headers)),
+        )
+        for row in bank
+    ]
+
+
+def pair_rows(old: Bank, new: Bank, old_verdicts: Sequence[str], new_verdicts: Sequence[str]) -> list[tuple[int, int]]:
+    """Pairs of row indexes, in the new bank's order."""
+    with_roles = {*old.mapping.values(), *new.mapping.values()}
+    others = [header for header in old.table.headers if header in new.table.headers and header not in with_roles]
+    sides = [dict(enumerate(_identities(bank, others))) for bank in (old, new)]
+    verdicts = (old_verdicts, new_verdicts)
+    pairs: list[tuple[int, int]] = []
+
+    def match(key: Callable[[_Identity], Hashable | None]) -> None:
+        # Where nothing else tells duplicates apart, equal verdicts pair first, so that their order breaks nothing.
+        for alike, by_verdict in product(_AMONG_DUPLICATES, (True, False) if all(verdicts) else (False,)):
+            waiting: dict[Hashable, deque[int]] = defaultdict(deque)
+            for side, rows in enumerate(sides):
+                for index, row in list(rows.items()):
+                    if (main := key(row)) is None:
+                        continue
+                    full = (main, *(getattr(row, name) for name in alike), by_verdict and verdicts[side][index])
+                    if side == 0:
+                        waiting[full].append(index)
+                    elif waiting.get(full):
+                        pairs.append((partner := waiting[full].popleft(), index))
+                        del sides[0][partner], rows[index]
+
+    match(lambda row: row.id or None)
+    match(lambda row: (row.question, row.expected) if row.question is not None or row.expected is not None else None)
+    counts = [Counter(row.question for row in rows.values()) for rows in sides]
+    match(lambda row: row.question if counts[0][row.question] == counts[1][row.question] == 1 else None)
+    # A reworded question is known by its context, unless several rows ask about that same document.
+    both_ask = "question" in old.roles and "question" in new.roles
+    shared = Counter(row.context for rows in sides for row in rows.values())
+    match(lambda row: row.context if not both_ask or row.question is None or shared[row.context] == 2 else None)
+    match(lambda row: row.response if row.question is None and row.expected is None and row.context is None else None)
+    return sorted(pairs, key=lambda pair: pair[1])

@@ -1,0 +1,73 @@
+from pathlib import Path
+from typing import Annotated, Any
+
+from sector_cli.cli import flags
+from sector_cli.cli.flags import flag
+
+_BOT: dict[str, Any] = {
+    "url": Annotated[
+        str | None, flag("--url", metavar="URL", help="An OpenAI-compatible server; with --template, any JSON API.")
+    ],
+    "model": Annotated[str | None, flag(metavar="NAME", help="The model to ask for.")],
+    "system": Annotated[str | None, flag(metavar="TEXT", help="A system message.")],
+    "template": Annotated[
+        str | None, flag(metavar="JSON|FILE", help='The request\'s body, as in {"q": "{{question}}"}.')
+    ],
+    "answer_path": Annotated[
+        str | None, flag(metavar="PATH", help="Where the reply has the answer, as in data.answer.")
+    ],
+    "context_path": Annotated[
+        str | None, flag(metavar="PATH", help="Where it has the contexts, as in sources.*.text.")
+    ],
+    "key_env": Annotated[
+        str | None, flag(metavar="VARIABLE", help="Holds the bearer key. Default: SECTOR_EVAL_API_KEY.")
+    ],
+    "headers": Annotated[list[str] | None, flag("--header", metavar="'NAME: VALUE'", help="${VARIABLE} is filled in.")],
+    "command": Annotated[
+        str | None, flag("--command", metavar="COMMAND", help="Run this, with the question on its input.")
+    ],
+    "concurrency": Annotated[int | None, flag(metavar="N", help="Calls at once. Default: 4.")],
+    "timeout": Annotated[float | None, flag(metavar="SECONDS", help="For one try. Default: 60.")],
+    "retries": Annotated[int | None, flag(metavar="N", help="Further tries after a passing failure. Default: 3.")],
+}
+
+
+@flags.taking(_BOT, flags.READING)
+def command(
+    bank: flags.Bank,
+    output: Annotated[Path, flag("--output", "-o", metavar="FILE", help="Default: answered.csv.")] = Path(
+        "answered.csv"
+    ),
+    fresh: Annotated[bool, flag("--fresh", help="Ask every question, even after an unfinished run.")] = False,
+    raw_cells: flags.RawCells = False,
+    quiet: flags.Quiet = False,
+    **given: Any,
+) -> None:
+    """Collect the chatbot's responses, ready for 'run'.
+
+    Exits 3 if any call failed. The file is still written, and the same command then retries only those rows.
+    """
+    import statistics
+
+    from sector_cli.bank.table import name_rows
+    from sector_cli.cli.console import progress_bar, show
+    from sector_cli.errors import ScoringError
+    from sector_cli.validation import validate
+    from sector_cli.workflows.ask import ERROR, BotSettings, ask
+
+    bot = validate(BotSettings, {name: value for name in _BOT if (value := given.pop(name)) is not None})
+    settings = flags.settings_from(given, raw_cells=raw_cells)
+    with progress_bar("Asking", quiet) as progress:
+        asked = ask(bank, output, bot, settings, fresh, progress)
+    if asked.errors:
+        raise ScoringError(
+            f"The call failed for {name_rows(list(asked.errors))}. The first error: {next(iter(asked.errors.values()))}\n"
+            f"{output} has the {len(asked.answers)} answers, and each error under '{ERROR}'. Run again to retry those rows."
+        )
+    if not quiet:
+        latency = statistics.median([answer.seconds for answer in asked.answers.values()] or [0])
+        show(
+            [
+                f"Wrote {len(asked.answers):,} responses to {output} (median {latency:.2f} s). Next: sector-eval run {output}"
+            ]
+        )

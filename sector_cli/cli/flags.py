@@ -1,0 +1,122 @@
+"""The flags that commands share. Each is named for the setting that it fills."""
+
+import inspect
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, get_args
+
+import typer
+
+if TYPE_CHECKING:
+    from sector_cli.workflows.settings import Settings
+
+Command = Callable[..., int | None]
+
+
+def flag(*names: str, help: str, metavar: str | None = None) -> Any:
+    return typer.Option(*names, help=help, metavar=metavar, show_default=False)
+
+
+Bank = Annotated[str, typer.Argument(metavar="BANK", help="CSV, TSV, XLSX, JSON or JSON Lines; - for standard input.")]
+Config = Annotated[
+    Path | None, flag("--config", "-c", metavar="FILE", help="Settings, in TOML or JSON. Default: sector-eval.toml.")
+]
+Quiet = Annotated[bool, flag("--quiet", "-q", help="Print nothing on success.")]
+
+RawCells = Annotated[bool, flag("--raw-cells", help="Do not guard CSV cells that a spreadsheet would run as formulas.")]
+
+
+_ROLES = "question expected response context id retrieved relevant must_contain must_not_contain".split()
+#: How to read a bank.
+READING: dict[str, Any] = {
+    **{
+        f"{role}_column": Annotated[
+            str | None, flag(metavar="NAME", help=f"The column for '{role.replace('_', ' ')}'.")
+        ]
+        for role in _ROLES
+    },
+    "sheet": Annotated[str | None, flag(metavar="NAME", help="The workbook's sheet, by name or number.")],
+    "encoding": Annotated[str | None, flag(metavar="NAME", help="Such as cp1252. Default: detect.")],
+    "delimiter": Annotated[str | None, flag(metavar="CHAR", help="Such as ';' or tab. Default: detect.")],
+}
+JOINING: dict[str, Any] = {
+    "responses": Annotated[Path | None, flag(metavar="FILE", help="Take the responses from here, by ID or question.")],
+}
+#: Which metrics, and how they run.
+SCORING: dict[str, Any] = {
+    "metrics": Annotated[
+        list[str] | None, flag("--metric", "-m", metavar="NAME", help="A metric; repeat for more. See 'metrics'.")
+    ],
+    "assignments": Annotated[list[str] | None, flag("--set", metavar="METRIC.OPTION=VALUE", help="A metric's option.")],
+    "plugins": Annotated[
+        list[Path] | None, flag("--plugin", metavar="FILE", help="A Python file that defines metrics.")
+    ],
+    "language": Annotated[
+        str | None, flag("--language", metavar="CODE", help="The bank's language, such as en or hi. Default: detect.")
+    ],
+    "offline": Annotated[bool, flag("--offline", help="Use only the models that are on disk.")],
+    "no_cache": Annotated[bool, flag("--no-cache", help="Neither read nor write the cache of model outputs.")],
+    "device": Annotated[str | None, flag(metavar="NAME", help="auto (default), cpu, cuda, cuda:N or mps.")],
+    "backend": Annotated[str | None, flag(metavar="NAME", help="auto (default: ONNX Runtime on a CPU) or torch.")],
+}
+RULES: dict[str, Any] = {
+    "pass_if": Annotated[
+        list[str] | None, flag("--pass-if", metavar="RULE", help="Pass on a score instead, as in 'bleu.score>=0.5'.")
+    ],
+    "forbid": Annotated[
+        list[str] | None, flag("--forbid", metavar="TEXT", help="Fail any response that contains this text.")
+    ],
+}
+GATES: dict[str, Any] = {
+    "min_pass_rate": Annotated[float | None, flag(metavar="SHARE", help="Gate: the least pass rate, from 0 to 1.")],
+    "fail_under": Annotated[list[str] | None, flag(metavar="METRIC.OUTPUT=VALUE", help="Gate: the least mean.")],
+    "max_unscored": Annotated[
+        int | None, flag(metavar="N", help="Unscored rows that a gate on a score allows. Default: 0.")
+    ],
+    "max_new_failures": Annotated[int | None, flag(metavar="N", help="Broken rows allowed. Default: 0.")],
+    "alpha": Annotated[float | None, flag(metavar="P", help="Fail only on a drop that is significant at this level.")],
+    "test_output": Annotated[
+        str | None, flag(metavar="METRIC.OUTPUT", help="With --alpha: test this score, not verdicts.")
+    ],
+    "allow_missing": Annotated[bool, flag("--allow-missing", help="Accept that rows of the baseline are gone.")],
+    "group_by": Annotated[str | None, flag(metavar="COLUMN", help="Break the summary down by this column.")],
+    "reports": Annotated[
+        list[Path] | None, flag("--report", metavar="FILE", help="Write .html, .md, or .xml for JUnit.")
+    ],
+}
+
+
+def taking(*groups: dict[str, Any]) -> Callable[[Command], Command]:
+    """Add groups of flags, and --config, to a command. Its `**given` receives them."""
+
+    def add(command: Command) -> Command:
+        signature = inspect.signature(command)
+        own = [parameter for parameter in signature.parameters.values() if parameter.kind is not parameter.VAR_KEYWORD]
+        shared = {name: kind for group in ({"config": Config}, *groups) for name, kind in group.items()}
+        added = [
+            inspect.Parameter(
+                name,
+                inspect.Parameter.KEYWORD_ONLY,
+                default=False if get_args(kind)[0] is bool else None,
+                annotation=kind,
+            )
+            for name, kind in shared.items()
+        ]
+        command.__signature__ = signature.replace(parameters=[*own, *added])  # type: ignore[attr-defined]
+        command.__annotations__.update(shared)
+        return command
+
+    return add
+
+
+def settings_from(flags: dict[str, Any], **own: Any) -> "Settings":
+    """The flags that were given win over the configuration file."""
+    from sector_cli.workflows.settings import DEFAULT_FILE, load_settings
+
+    given = {name: value for name, value in {**flags, **own}.items() if value is not None and value is not False}
+    config = given.pop("config", DEFAULT_FILE if DEFAULT_FILE.is_file() else None)
+    assignments = given.pop("assignments", ())
+    given["columns"] = {role: given.pop(f"{role}_column") for role in _ROLES if f"{role}_column" in given}
+    if given.pop("no_cache", False):
+        given["cache"] = False
+    return load_settings(config, given, assignments)

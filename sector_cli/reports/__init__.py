@@ -1,0 +1,1 @@
+"""A result, shown to people and to CI systems."""

@@ -1,0 +1,51 @@
+"""JUnit XML: a test case for each row, and one for each gate."""
+
+from collections import Counter
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from sector_cli.analysis.evaluation import Evaluation
+from sector_cli.engine.rules import kind_of
+from sector_cli.reports.overview import figure, title_of
+from sector_cli.text.display import shorten, visible
+
+
+def render(evaluation: Evaluation) -> str:
+    root = Element("testsuites", name="sector-eval")
+    _add_rows(SubElement(root, "testsuite", name=visible(evaluation.result.bank.table.name)), evaluation)
+    if evaluation.gates:
+        suite = SubElement(root, "testsuite", name="gates")
+        for gate in evaluation.gates:
+            case = SubElement(suite, "testcase", classname="sector-eval.gates", name=gate.name)
+            if not gate.passed:
+                SubElement(case, "failure", message=visible(gate.detail), type="gate")
+    for node in (root, *root):
+        counts = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
+        node.attrib.update({name: str(len(node.findall(f".//{tag}"))) for name, tag in counts.items()})
+    indent(root)
+    return '<?xml version="1.0" encoding="UTF-8"?>\n' + tostring(root, encoding="unicode") + "\n"
+
+
+def _add_rows(suite: Element, evaluation: Evaluation) -> None:
+    result, scores = evaluation.result, evaluation.scores
+    broken = set(evaluation.changes.broken if evaluation.changes else ())
+    seen: Counter[str] = Counter()
+    for index, row in enumerate(result.bank):
+        # CI systems follow a test by its name, so the name leaves out the row's number, which changes.
+        name = visible(shorten(title_of(result, index), 200)) or "(empty)"
+        seen[name] += 1
+        case = SubElement(
+            suite, "testcase", classname="sector-eval.rows", name=name + f" ({seen[name]})" * (seen[name] > 1)
+        )
+        verdict, reason = (
+            (result.verdicts[index], result.reasons[index]) if result.verdicts else ("unscored", "no pass rule")
+        )
+        if verdict == "pass":
+            continue
+        lines = [f"Row {row.number}", f"Expected: {row.expected}", f"Response: {row.response}"]
+        lines += [f"{key}: {figure(values[index])}" for key, values in scores.items()]
+        message = visible(reason + " It passed in the baseline." * (index in broken))
+        if verdict == "fail" or index in broken:
+            SubElement(case, "failure", message=message, type=visible(kind_of(reason))).text = visible("\n".join(lines))
+        else:
+            SubElement(case, "skipped", message=message)
+            SubElement(case, "system-out").text = visible("\n".join(lines))

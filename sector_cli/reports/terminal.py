@@ -1,0 +1,93 @@
+"""Summaries for a terminal. Users' text is never read as markup."""
+
+from collections.abc import Iterator, Sequence
+
+from rich.console import RenderableType
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+from sector_cli.analysis.evaluation import Evaluation
+from sector_cli.bank.bank import Bank
+from sector_cli.reports import overview
+from sector_cli.reports.overview import Grid
+from sector_cli.text.display import shorten, visible
+
+_WORST_ROWS, _BROKEN_ROWS, _GROUPS = 5, 10, 30
+STYLES = {"pass": "bold green", "fail": "bold red", "unscored": "bold yellow"}
+
+
+def text(content: str, style: str = "") -> Text:
+    return Text(visible(content), style)
+
+
+def table(grid: Grid, left: Sequence[int] = (0,)) -> Table:
+    drawn = Table(box=None, pad_edge=False, header_style="bold")
+    for place, header in enumerate(grid.headers):
+        drawn.add_column(text(header), justify="left" if place in left else "right", overflow="fold")
+    for row in grid.rows:
+        drawn.add_row(*map(text, row))
+    return drawn
+
+
+def mapping(bank: Bank) -> Text:
+    columns = ", ".join(f"{role} = '{shorten(header, 40)}'" for role, header in bank.mapping.items())
+    return text(f"{bank.table.name}: {len(bank):,} row{'s' * (len(bank) != 1)}; {columns or 'no known column'}", "dim")
+
+
+def summary(evaluation: Evaluation) -> Iterator[RenderableType]:
+    result, changes = evaluation.result, evaluation.changes
+    yield mapping(result.bank)
+    yield text("\n" + overview.headline(evaluation), "bold")
+    if kinds := evaluation.failures_by_kind:
+        yield text("Failures: " + ", ".join(f"{count:,} {kind}" for kind, count in list(kinds.items())[:10]))
+    yield Padding(table(overview.score_grid(evaluation)), (1, 0, 0, 0), expand=False)
+    if evaluation.groups:
+        grid = overview.group_grid(evaluation)
+        yield Padding(table(Grid(grid.headers, grid.rows[:_GROUPS])), (1, 0, 0, 0), expand=False)
+        if len(grid.rows) > _GROUPS:
+            yield text(f"and {len(grid.rows) - _GROUPS:,} more groups, which are in the run record and the reports")
+    if changes:
+        yield text("\nSince the baseline", "bold")
+        yield from map(text, overview.change_lines(evaluation))
+    broken = changes.broken[:_BROKEN_ROWS] if changes else []
+    if rows := broken or evaluation.worst_rows(_WORST_ROWS):
+        yield text("\nBroken rows" if broken else "\nWorst rows", "bold")
+        for index in rows:
+            yield Text.assemble((f"row {index + 1}: ", "bold"), text(shorten(overview.title_of(result, index), 90)))
+            yield Padding(text(shorten(overview.finding(evaluation, index), 220), "red"), (0, 0, 0, 2), expand=False)
+    yield text("")
+    for gate in evaluation.gates:
+        status = ("Gate holds", STYLES["pass"]) if gate.passed else ("Gate FAILED", STYLES["fail"])
+        yield Text.assemble(status, text(f" {gate.name}: {gate.detail}"))
+    yield from (text(remark, "yellow") for remark in evaluation.remarks)
+    if evaluation.files:
+        yield text("Wrote " + ", ".join(map(str, evaluation.files)))
+
+
+def explanation(evaluation: Evaluation) -> Iterator[RenderableType]:
+    """All that is known of the first row."""
+    result = evaluation.result
+    row = result.bank.row(0)
+    for role in result.bank.roles:
+        yield Text.assemble(
+            (f"{role.replace('_', ' ').capitalize()}: ", "bold"), text(shorten(getattr(row, role), 1500))
+        )
+    if result.verdicts:
+        yield Text.assemble(("\nVerdict: ", "bold"), (result.verdicts[0], STYLES[result.verdicts[0]]))
+        yield from ([Text.assemble(("Reason: ", "bold"), text(result.reasons[0]))] if result.reasons[0] else [])
+    evidence = next(iter(result.evidence)) if result.evidence else {}
+    for metric in result.metrics:
+        values = (
+            f"{o.name} {overview.figure(evaluation.scores[f'{metric.label}.{o.name}'][0])}" for o in metric.outputs
+        )
+        yield Text.assemble((f"\n{metric.label}: ", "bold"), text(", ".join(values)))
+        for piece in evidence.get(metric.label, []):
+            mark = {True: ("found  ", "green"), False: ("MISSED ", "red"), None: ("       ", "")}[piece["found"]]
+            score = f" ({piece['score']:.2f})" if "score" in piece else ""
+            yield Text.assemble("  ", mark, text(f"{piece['role']}: {shorten(piece['text'], 400)}{score}"))
+            match = f"{piece.get('match_role', 'match')}: {shorten(piece['match'], 400)}" if "match" in piece else ""
+            for line in filter(None, (match, piece.get("detail"))):
+                yield Padding(text(line, "dim"), (0, 0, 0, 9), expand=False)
+    if result.notes[0]:
+        yield text(f"\nNotes: {result.notes[0]}", "yellow")

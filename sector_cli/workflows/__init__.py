@@ -1,0 +1,1 @@
+"""What each command does: settings in, files and a result out."""

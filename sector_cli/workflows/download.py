@@ -1,0 +1,26 @@
+"""Fetch and prepare metrics' models ahead of time."""
+
+from collections.abc import Iterator
+
+from sector_cli.bank.bank import Row
+from sector_cli.bank.roles import ROLES
+from sector_cli.engine.scoring import score_rows
+from sector_cli.workflows.settings import Settings
+from sector_cli.workflows.setup import make_pipeline
+
+# Rows in English and in another language, so that metrics that choose a model by language fetch both.
+_TRIAL = [
+    Row("When do you open?", "We open at nine.", "The shop opens in the morning.", "We open early. We close late."),
+    Row("दुकान कब खुलती है?", "दुकान नौ बजे खुलती है।", "दुकान सुबह खुलती है।", "दुकान जल्दी खुलती है।"),
+]
+
+
+def download(settings: Settings) -> Iterator[tuple[str, list[str]]]:
+    """Each metric and its models, as it becomes ready."""
+    settings = settings.model_copy(update={"offline": False, "cache": False, "pass_if": [], "scheduler": None})
+    pipeline = make_pipeline(settings, ROLES, ["correctness", "faithfulness"])
+    for chosen in pipeline.metrics:
+        models = chosen.signature(_TRIAL, pipeline.models)["models"]
+        if any("revision" in model for model in models.values()):
+            score_rows(chosen, _TRIAL)  # Running a model once converts it, and shows that it works.
+        yield chosen.label, list(dict.fromkeys(model["name"] for model in models.values() if "revision" in model))

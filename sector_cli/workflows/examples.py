@@ -1,0 +1,75 @@
+"""Right and wrong examples to calibrate on: the user's labels, or responses paired with the wrong rows."""
+
+import random
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from sector_cli.analysis.thresholds import Labels
+from sector_cli.bank.bank import Bank
+from sector_cli.bank.roles import find_column
+from sector_cli.errors import UsageError
+from sector_cli.text.split import comparable
+
+_RIGHT = "1 1.0 true yes y pass passed correct right good ok".split()
+_WRONG = "0 0.0 false no n fail failed incorrect wrong bad".split()
+
+
+@dataclass(frozen=True)
+class Examples:
+    bank: Bank
+    labels: Labels
+    #: If not, "right" means the bank's own rows, which come first and some of which are wrong.
+    by_people: bool
+
+    @property
+    def questions(self) -> list[str]:
+        return [row.question or row.expected or row.context for row in self.bank]
+
+    def sample(self, most: int) -> "Examples":
+        """A seeded sample in which neither class can vanish."""
+        chosen: list[int] = []
+        for rows in (np.flatnonzero(self.labels).tolist(), np.flatnonzero(~self.labels).tolist()):
+            chosen += random.Random(0).sample(rows, min(len(rows), most // 2))
+        return Examples(some_rows(self.bank, sorted(chosen)), self.labels[sorted(chosen)], self.by_people)
+
+
+def some_rows(bank: Bank, indexes: list[int]) -> Bank:
+    return Bank(replace(bank.table, rows=[bank.table.rows[index] for index in indexes]), bank.roles)
+
+
+def labelled(bank: Bank, column: str) -> Examples:
+    """Rows with an empty label are left out."""
+    cells = [comparable(cell) for cell in bank.table.column(find_column(bank.table, column, "--label-column"))]
+    for number, cell in enumerate(cells, 1):
+        if cell and cell not in _RIGHT + _WRONG:
+            raise UsageError(
+                f"Row {number} has the label '{cell[:40]}'. Use 1 or 0, pass or fail, yes or no, or leave it empty."
+            )
+    rows = [index for index, cell in enumerate(cells) if cell]
+    labels = np.array([cells[index] in _RIGHT for index in rows], bool)
+    if labels.all() or not labels.any():
+        found = f"all {len(rows)} labels say {'right' if labels.all() else 'wrong'}" if rows else "there is no label"
+        raise UsageError(
+            f"In '{column}', {found}. Calibrating needs both classes: label some right and some wrong answers."
+        )
+    return Examples(some_rows(bank, rows), labels, by_people=True)
+
+
+def mismatched(bank: Bank) -> Examples:
+    """The bank's rows, then each again with the response to some other question."""
+    bank.require("response", "calibrate")
+    rows, column, chance = list(bank), bank.roles["response"], random.Random(0)
+    wrong = []
+    for row, cells in zip(rows, bank.table.rows, strict=True):
+        for other in chance.sample(rows, min(len(rows), 30)):
+            texts = [
+                (getattr(row, role), getattr(other, role)) for role in ("question", "expected", "context", "response")
+            ]
+            if other.response.strip() and not any(mine and mine == theirs for mine, theirs in texts):
+                wrong.append((*cells[:column], other.response, *cells[column + 1 :]))
+                break
+    if not wrong:
+        raise UsageError("Mismatched pairs need at least two rows that share no text. Give labels with --label-column.")
+    both = Bank(replace(bank.table, rows=[*bank.table.rows, *wrong]), bank.roles)
+    return Examples(both, np.arange(len(both)) < len(rows), by_people=False)

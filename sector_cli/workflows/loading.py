@@ -1,0 +1,68 @@
+"""Open a bank or an earlier result as the settings say."""
+
+import logging
+import os
+from pathlib import Path
+from typing import Any
+
+from sector_cli.bank.bank import Bank
+from sector_cli.bank.join import join_responses
+from sector_cli.bank.reading import Hints, frame_to_table, read_table
+from sector_cli.bank.roles import Role, assign, find_column
+from sector_cli.bank.table import Table
+from sector_cli.engine.record import Record, drop_our_columns, read_record, recorded_roles, restore
+from sector_cli.engine.result import Result
+from sector_cli.errors import UsageError
+from sector_cli.workflows.settings import Settings
+
+log = logging.getLogger(__name__)
+
+
+def path_of(source: Any) -> Path | None:
+    """The file that a source names; None for standard input and for a DataFrame."""
+    return Path(source) if isinstance(source, str | os.PathLike) and str(source) != "-" else None
+
+
+def load_bank(source: Any, settings: Settings, answer_is: Role | None = None, warn: bool = True) -> Bank:
+    """Where the source is an earlier result, the columns that we wrote are left out."""
+    hints = Hints(settings.encoding, settings.delimiter, settings.sheet, list(settings.columns.values()))
+    table = read_table(os.fspath(source), hints) if isinstance(source, str | os.PathLike) else frame_to_table(source)
+    record = read_record(path, table) if (path := path_of(source)) else None
+    if record:
+        drop_our_columns(table, record)
+    if settings.responses:
+        bank = Bank(table, assign(table, _present(table, settings), "expected"))
+        theirs = read_table(settings.responses, Hints(named=hints.named))
+        join_responses(bank, Bank(theirs, assign(theirs, _present(theirs, settings), "response")))
+        for role in settings.columns.keys() - bank.roles.keys():
+            assign(table, {role: settings.columns[role]})  # It is in neither file: this raises the error that says so.
+    else:
+        bank = Bank(
+            table, assign(table, {**(recorded_roles(table, record) if record else {}), **settings.columns}, answer_is)
+        )
+    for remark in table.remarks if warn else ():
+        log.warning("%s", remark)
+    return bank
+
+
+def load_result(path: Path, settings: Settings) -> tuple[Bank, Result | None, Record | None]:
+    """An earlier result's texts; and, where its run record is beside it, its scores."""
+    table = read_table(path, Hints(named=list(settings.columns.values())))
+    record = read_record(path, table)
+    if record is None:
+        return Bank(table, assign(table, _present(table, settings))), None, None
+    result = restore(path, table, record)
+    return result.bank, result, record
+
+
+def _present(table: Table, settings: Settings) -> dict[Role, str]:
+    """The user's column names that this table has."""
+    present = {}
+    for role, name in settings.columns.items():
+        try:
+            if name:
+                find_column(table, name, "")
+            present[role] = name
+        except UsageError:
+            continue
+    return present

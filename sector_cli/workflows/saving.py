@@ -1,0 +1,73 @@
+"""Write a result, its run record, its evidence and its reports."""
+
+import datetime
+import hashlib
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict
+from importlib.metadata import version
+from pathlib import Path
+
+from sector_cli.analysis.evaluation import Evaluation
+from sector_cli.bank.atomic import drafts
+from sector_cli.bank.writing import Style, write_table
+from sector_cli.engine.record import FileRecord, MetricRecord, Record, evidence_path, record_path, role_names
+from sector_cli.engine.result import VERDICT
+from sector_cli.reports.formats import renderer_for
+from sector_cli.workflows.settings import Settings
+
+
+def result_files(output: Path) -> list[Path]:
+    return [output, record_path(output), evidence_path(output)]
+
+
+def save_result(evaluation: Evaluation, output: Path, settings: Settings) -> None:
+    result = evaluation.result
+    headers, columns = result.headers(), result.columns()
+    verdict_column = headers.index(columns[VERDICT][1]) if result.verdicts else None
+    style = Style(result.bank.table.saved_by_excel, settings.raw_cells, verdict_column)
+    with drafts() as draft_for:
+        draft = draft_for(output)
+        write_table(draft, output.suffix, headers, result.rows(settings.decimals), style)
+        with draft.open("rb") as stream:
+            written = FileRecord(name=output.name, sha256=hashlib.file_digest(stream, "sha256").hexdigest())
+        record = _record(evaluation, written, settings.decimals).model_dump_json(indent=2)
+        draft_for(record_path(output)).write_text(record + "\n", encoding="utf-8")
+        if result.evidence:
+            result.evidence.copy_to(draft_for(evidence_path(output)))
+    evaluation.files += result_files(output)
+
+
+def save_reports(evaluation: Evaluation, reports: Sequence[Path]) -> None:
+    with drafts() as draft_for:
+        for path in reports:
+            draft_for(path).write_text(renderer_for(path)(evaluation), encoding="utf-8", errors="replace")
+    evaluation.files += reports
+
+
+def _record(evaluation: Evaluation, output: FileRecord, decimals: int) -> Record:
+    result, changes = evaluation.result, evaluation.changes
+    verdicts = Counter(result.verdicts)
+    return Record(
+        sector_eval_version=version("sector-eval"),
+        created=datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds"),
+        input=FileRecord(name=result.bank.table.name, sha256=result.bank.table.sha256),
+        output=output,
+        roles=role_names(result.bank),
+        columns={key: header for key, (_, header) in result.columns().items()},
+        decimals=decimals,
+        counts={
+            "rows": len(result),
+            **{status: verdicts[status] for status in ("pass", "fail", "unscored") if verdicts},
+        },
+        pass_rule=result.pass_rule,
+        pass_rate=result.pass_rate,
+        metrics={
+            m.label: MetricRecord(signature=m.signature, outputs=m.outputs, summary=m.summary) for m in result.metrics
+        },
+        intervals=evaluation.intervals,
+        gates=[asdict(gate) for gate in evaluation.gates],
+        changes={name: [index + 1 for index in rows] for name, rows in changes.row_groups.items()} if changes else None,
+        groups=[asdict(group) for group in evaluation.groups],
+        warnings=[*result.bank.table.remarks, *result.warnings],
+    )

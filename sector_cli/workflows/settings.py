@@ -1,0 +1,145 @@
+"""Flags and the configuration file fill one typed object. Flags win over the file, which wins over defaults."""
+
+import json
+import tomllib
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, Literal, get_origin
+
+from pydantic import Field, field_validator, model_validator
+
+from sector_cli.analysis.gates import GateSettings
+from sector_cli.bank.roles import ROLES, Role
+from sector_cli.errors import UsageError, first_line, unknown
+from sector_cli.validation import validate
+
+DEFAULT_FILE = Path("sector-eval.toml")
+
+
+class Settings(GateSettings):
+    """docs/configuration.md describes each field."""
+
+    #: Names; or, from Python, Metric classes.
+    metrics: list[Any] = []
+    options: dict[str, dict[str, Any]] = {}
+    plugins: list[Path] = []
+    language: str | None = None
+    refusal_phrases: list[str] = []
+
+    columns: dict[Role, str] = {}
+    sheet: str | None = None
+    encoding: str | None = None
+    delimiter: str | None = None
+    responses: Path | None = None
+
+    output: Path | None = None
+    decimals: int = Field(4, ge=0, le=12)
+    raw_cells: bool = False
+    reports: list[Path] = []
+    group_by: str | None = None
+    wandb: str | None = None
+
+    pass_if: list[str] = []
+    forbid: list[str] = []
+    forbid_patterns: list[str] = []
+    baseline: Path | None = None
+    accept: bool = False
+
+    offline: bool = False
+    cache: bool = True
+    device: str = Field("auto", pattern=r"^(auto|cpu|mps|cuda(:\d+)?)$")
+    backend: Literal["auto", "torch"] = "auto"
+    scheduler: str | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _one_for_a_list(cls, values: dict[str, Any]) -> dict[str, Any]:
+        lists = [name for name, field in cls.model_fields.items() if get_origin(field.annotation) is list]
+        return {key: [v] if key in lists and isinstance(v, str | Path | type) else v for key, v in values.items()}
+
+    @field_validator("metrics")
+    @classmethod
+    def _names_or_classes(cls, metrics: list[Any]) -> list[Any]:
+        if not all(isinstance(metric, str | type) for metric in metrics):
+            raise ValueError("it should be a list of names")
+        return [part for one in metrics for part in (map(str.strip, one.split(",")) if isinstance(one, str) else [one])]
+
+    @field_validator("columns", mode="before")
+    @classmethod
+    def _known_roles(cls, columns: Any) -> Any:
+        if isinstance(columns, dict) and (odd := [role for role in columns if role not in ROLES]):
+            raise unknown("role", str(odd[0]), ROLES)
+        return columns
+
+
+def load_settings(config: Path | None, flags: Mapping[str, Any], assignments: Sequence[str] = ()) -> Settings:
+    """`assignments` are the values of --set."""
+    values = read_configuration(config) if config else {}
+    options = values.get("options", {})
+    for name, table in [*flags.get("options", {}).items(), *map(_assignment, assignments)]:
+        # A table moves to the end, so that it also wins over one for another spelling of the same metric.
+        options[name] = {**options.pop(name, {}), **table}
+    columns = {**values.get("columns", {}), **flags.get("columns", {})}
+    if "alpha" in flags or "max_new_failures" in flags:  # Each replaces the other, so a flag displaces both.
+        values = {key: value for key, value in values.items() if key not in ("alpha", "max_new_failures")}
+    return validate(Settings, {**values, **flags, "options": options, "columns": columns})
+
+
+def _assignment(text: str) -> tuple[str, dict[str, Any]]:
+    target, equals, value = text.partition("=")
+    metric, _, option = target.strip().rpartition(".")
+    if not (equals and metric and option):
+        raise UsageError(f"Cannot read '--set {text}'. Write it as in --set bert.threshold=0.9")
+    try:
+        is_structured = value.lstrip().startswith(("[", "{"))
+        return metric, {option: json.loads(value) if is_structured else value}
+    except ValueError:
+        return metric, {option: value}
+
+
+def read_configuration(path: Path) -> dict[str, Any]:
+    try:
+        raw = path.read_bytes()
+        text = raw.decode("utf-16" if raw[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
+        content = json.loads(text) if path.suffix.lower() == ".json" else tomllib.loads(text)
+    except OSError as error:
+        raise UsageError(f"Cannot read the configuration {path}: {error.strerror}.") from error
+    except UnicodeError as error:
+        raise UsageError(f"The configuration {path} is not UTF-8. Save it as UTF-8.") from error
+    except (ValueError, RecursionError) as error:
+        raise UsageError(f"Cannot read the configuration {path}: {first_line(error)}") from error
+    if path.suffix.lower() == ".json":
+        content = content if isinstance(content, dict) and "evaluators" in content else {"evaluators": content}
+    if "evaluators" in content:
+        content = {**_from_evaluators(content.pop("evaluators"), path), **content}
+    # Any table that is no setting holds the options of the metric that it is named for.
+    tables = {
+        key: value for key, value in content.items() if isinstance(value, dict) and key not in Settings.model_fields
+    }
+    settings = {key: value for key, value in content.items() if key not in tables}
+    checked = validate(Settings, settings)
+    return {**settings, "options": {**checked.options, **tables}}
+
+
+def _from_evaluators(entries: Any, path: Path) -> dict[str, Any]:
+    """HubLink's list of evaluators."""
+    options: dict[str, dict[str, Any]] = {}
+    known = ("evaluator_type", "additional_params", "name")
+    for entry in entries if isinstance(entries, list) else [entries]:
+        if isinstance(entry, dict) and (odd := [key for key in entry if key not in known]):
+            raise unknown(f"key in {path}", odd[0], known)
+        if (
+            not isinstance(entry, dict)
+            or "evaluator_type" not in entry
+            or not isinstance(entry.get("additional_params") or {}, dict)
+        ):
+            raise UsageError(
+                f'Each evaluator in {path} must look like {{"evaluator_type": "...", "additional_params": {{}}}}.'
+            )
+        label = str(entry.get("name") or entry["evaluator_type"])
+        if label.casefold() in map(str.casefold, options):
+            raise UsageError(f"{path} has '{label}' twice. Give each a \"name\" of its own.")
+        options[label] = {**(entry.get("additional_params") or {}), "metric": entry["evaluator_type"]}
+    if not options:
+        raise UsageError(f"{path} lists no evaluators.")
+    return {"metrics": list(options), "options": options}

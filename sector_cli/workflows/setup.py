@@ -1,0 +1,46 @@
+"""From settings to a pipeline that is ready to score."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from sector_cli.bank.bank import Bank
+from sector_cli.bank.roles import Role
+from sector_cli.engine.pipeline import Pipeline
+from sector_cli.engine.plan import Plan, build
+from sector_cli.engine.rules import PassRule
+from sector_cli.metrics.base import Metric
+from sector_cli.metrics.registry import Registry
+from sector_cli.models.cache import Cache
+from sector_cli.models.store import Models
+from sector_cli.models.transformer import Runtime
+from sector_cli.workflows.settings import Settings
+
+
+def default_metrics(bank: Bank) -> list[str]:
+    def filled(role: Role) -> bool:
+        return role in bank.roles and any(row[bank.roles[role]].strip() for row in bank.table.rows)
+
+    if not filled("context"):
+        return ["correctness"]
+    return ["correctness", "faithfulness"] if filled("expected") else ["faithfulness"]
+
+
+def make_pipeline(settings: Settings, roles: Sequence[Role], defaults: Sequence[str]) -> Pipeline:
+    """`defaults` are the metrics to use where the settings name none; those of plugin files join them."""
+    models = Models(Runtime(Cache(settings.cache), settings.offline, settings.device, settings.backend))
+    registry = Registry(settings.plugins)
+    metrics: list[str | type[Metric]] = list(settings.metrics)
+    if not metrics:
+        registry.require_all_files()
+        metrics = [*defaults, *registry.from_files]
+    shared = {"language": settings.language, "refusal_phrases": settings.refusal_phrases}
+    plan = Plan(
+        metrics, settings.options, {key: value for key, value in shared.items() if value}, settings.plugins, list(roles)
+    )
+    chosen = build(plan, models, registry)
+    rule = PassRule(chosen, roles, settings.pass_if, settings.forbid, settings.forbid_patterns)
+    if not settings.scheduler:
+        return Pipeline(chosen, rule, models)
+    from sector_cli.engine.cluster import on_cluster
+
+    return Pipeline(chosen, rule, models, partial(on_cluster, settings.scheduler, plan, models.runtime))
