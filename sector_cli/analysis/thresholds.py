@@ -29,7 +29,7 @@ class Separation:
 def auc(values: Values, labels: Labels) -> float:
     """The chance that a right answer outscores a wrong one, a tie counting half."""
     wrong = np.sort(values[~labels])
-    below, not_above = (np.searchsorted(wrong, values[labels], side) for side in ("left", "right"))  # type: ignore[call-overload]
+    below, not_above = (np.searchsorted(wrong, values[labels], side) for side in ("left", "right"))
     return float((below + not_above).sum() / (2 * len(wrong) * labels.sum()))
 
 

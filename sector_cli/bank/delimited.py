@@ -71,7 +71,7 @@ class _Source:
                 "The file is cut short, or a closing quote is missing."
             )
         if "field limit" in error:
-            return f"The row on line {line} of {self.name} has a cell over the limit of {limits.CELL_CHARACTERS:,} characters."
+            return f"A cell on line {line} of {self.name} is over the limit of {limits.CELL_CHARACTERS:,} characters."
         return (
             f"The row on line {line} of {self.name} has a stray quote.\n"
             'Put the whole cell in quotes, and double each quote inside it: "He said ""yes"" twice".'
@@ -171,7 +171,7 @@ def _explain_width(source: _Source, number: int, line: int, cells: Sequence[str]
     fix = (
         f"Put quotes around any cell that contains {source.delimiter!r}, or give --delimiter."
         if len(cells) > width
-        else f"Put quotes around any cell that contains a line break, and write an empty cell as a bare {source.delimiter!r}."
+        else f"Put quotes around any cell with a line break, and keep the {source.delimiter!r} of an empty cell."
     )
     return (
         f"Row {number} (line {line}) of {source.name} has {len(cells)} field{'s' * (len(cells) > 1)} "

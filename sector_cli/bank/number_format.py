@@ -3,6 +3,7 @@
 import datetime
 from decimal import ROUND_HALF_UP, Context, Decimal
 from fractions import Fraction
+from itertools import pairwise
 
 import regex
 
@@ -89,8 +90,8 @@ def _date(moment: datetime.datetime, code: str) -> str:
         for index, part in enumerate(parts)
         if regex.match(r"(?i)\[?[ymdhs]+\]?$", part)
     ]
-    minutes = {b for (_, one), (b, other) in zip(letters, letters[1:], strict=False) if (one, other) == ("h", "m")}
-    minutes |= {a for (a, one), (_, other) in zip(letters, letters[1:], strict=False) if (one, other) == ("m", "s")}
+    minutes = {b for (_, one), (b, other) in pairwise(letters) if (one, other) == ("h", "m")}
+    minutes |= {a for (a, one), (_, other) in pairwise(letters) if (one, other) == ("m", "s")}
     hour = (moment.hour % 12 or 12) if "am/pm" in code.lower() else moment.hour
     elapsed = int((moment - _DAY_ZERO).total_seconds())
     named = {"yy": "%y", "yyyy": "%Y", "mmm": "%b", "mmmm": "%B", "ddd": "%a", "dddd": "%A", "am/pm": "%p"}

@@ -53,7 +53,8 @@ def _read(stream: BinaryIO, name: str, wanted: str | None, named: Sequence[str])
         ):
             _fill_formulas(grid, uncomputed)
             remarks.append(
-                f"{len(uncomputed)} formula(s), first in {uncomputed[0][0].decode()}, have no saved value and were read as "
+                f"{len(uncomputed)} formula(s), first in {uncomputed[0][0].decode()}, have no saved value and "
+                "were read as "
                 "their text. To use their values, open and save the workbook in a spreadsheet program."
             )
     if not grid:

@@ -6,7 +6,6 @@ import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from sector_cli.bank.guard import guard
 from sector_cli.bank.table import Table, distinct_names
@@ -87,6 +86,8 @@ def _write_workbook(file: Path, headers: Sequence[str], rows: Iterable[Sequence[
     book = xlsxwriter.Workbook(str(file), {"constant_memory": True})
     book.set_properties({"created": datetime.datetime(2000, 1, 1)})  # The same scores give the same bytes.
     sheet = book.add_worksheet("Results")
+    # XlsxWriter copies any text between <r> and </r> into the file as markup. Ours is always text.
+    sheet._xml_rich_inline_string = lambda text, attributes: sheet._xml_inline_string(text, False, attributes)
     wrapped, number = book.add_format({"text_wrap": True, "valign": "top"}), book.add_format({"valign": "top"})
     heading = book.add_format({"bold": True, "text_wrap": True, "valign": "top", "bg_color": "#E7E6E6"})
     verdicts = {
@@ -95,13 +96,13 @@ def _write_workbook(file: Path, headers: Sequence[str], rows: Iterable[Sequence[
     }
     widths = [12] * len(headers)
     for column, header in enumerate(headers):
-        _write_text(sheet, 0, column, header, heading)
+        sheet.write_string(0, column, header, heading)
     last = 0
     for last, row in enumerate(rows, 1):
         for column, cell in enumerate(row):
             if isinstance(cell, str) and cell:
                 look = verdicts.get(cell, wrapped) if column == style.verdict_column else wrapped
-                _write_text(sheet, last, column, cell, look)
+                sheet.write_string(last, column, cell, look)
                 widths[column] = max(widths[column], min(len(cell) + 2, 50))
             elif isinstance(cell, int | float):
                 sheet.write_number(last, column, cell, number)
@@ -113,11 +114,3 @@ def _write_workbook(file: Path, headers: Sequence[str], rows: Iterable[Sequence[
         book.close()
     except xlsxwriter.exceptions.XlsxFileError as error:
         raise OSError(str(error)) from error
-
-
-def _write_text(sheet: Any, row: int, column: int, text: str, look: Any) -> None:
-    if text.startswith("<r>") and text.endswith("</r>"):
-        # XlsxWriter would copy such text into the file as markup; in pieces, it is escaped.
-        sheet.write_rich_string(row, column, "<", "r", text[2:], look)
-    else:
-        sheet.write_string(row, column, text, look)

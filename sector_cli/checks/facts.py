@@ -2,125 +2,176 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 
-import numpy as np
+import regex
 
-from sector_cli.checks.speech import Speech, is_bare_answer, is_question
-from sector_cli.checks.statements import Content, Passage, Statement, number_conflict
+from sector_cli.checks.speech import Speech, is_bare_answer, is_question, without_answer
+from sector_cli.checks.statements import Claim, Content, Passage, Statement
 from sector_cli.models.entailment import Inference, Pair
 from sector_cli.models.transformer import Encoded
-from sector_cli.text.quantities import Quantity
+from sector_cli.text.language import ENGLISH
 from sector_cli.text.split import words
 from sector_cli.text.terms import CONTENT
 
-#: A response up to this many words is shown to the NLI model whole; of a longer one, only the closest sentences.
+#: A response of up to this many words is shown to the NLI model whole; of a longer one, only the closest sentences.
 _SHORT_RESPONSE = 30
 _CANDIDATES = 6
 _LONGEST_PHRASE = 7
 _CLAUSE_WORDS = frozenset(
     "is are was were can cannot must will do does has have not you we it they he she there".split()
 )
+_LIST = regex.compile(r"\w, .* and \w")
+_PART_BREAK = regex.compile(r"[,;] | (?:and|or|plus|और|y|et|und|e|en|i) ")
+_INVERTED = regex.compile(
+    r"(?i)^(is|are|was|were|can|could|will|would|should|must|may|do|does|did|has|have) "
+    r"((?:(?:the|my|your|our|a|an|this|that) )?\S+) (.*?)\W*$"
+)
 
 
 @dataclass
-class Fact:
-    statement: Statement
-    #: What the fact adds to the question; all of it, where it adds nothing.
-    content: Content
-    absent: Content
-    features: dict[str, float] = field(default_factory=dict)
-    #: The response's sentences that come closest, best first.
-    closest: list[Statement] = field(default_factory=list)
-    conflict: tuple[Quantity, Quantity] | None = None
-    inference: Inference | None = None
+class Fact(Claim):
+    """`support` holds the response's sentences that come closest, best first."""
+
+    #: The fact is only a yes or a no.
+    is_bare: bool = False
+    #: Its clauses or list items, where it has several that each say something.
+    parts: list[Content] = field(default_factory=list)
 
 
+@dataclass
 class Comparison:
     """One acceptable answer against the response. Evidence is gathered in steps, from the cheapest to the dearest."""
 
-    def __init__(
-        self, question: Passage, expected: Speech, response: Passage, answer: bool | None, language: str
-    ) -> None:
-        self.question = question
-        self.response = response
-        texts = [text for text in expected.claims if not is_question(text) and not is_bare_answer(text)]
-        self.expected = Passage.of(list(dict.fromkeys(texts or expected.claims)), language)
-        self.answers = (expected.answer, answer)
-        self.facts = [self._read(statement) for statement in self.expected.sentences]
+    question: Passage
+    expected: Passage
+    response: Passage
+    #: The yes or no with which the expected answer opens, and the response's.
+    answers: tuple[bool | None, bool | None]
+    claims: list[Fact] = field(default_factory=list)
 
-    @property
+    @classmethod
+    def of(cls, question: Passage, expected: Speech, response: Passage, answer: bool | None) -> "Comparison":
+        texts = [text for text in expected.claims if not is_question(text) and not is_bare_answer(text)]
+        facts = Passage.of(list(dict.fromkeys(texts or expected.claims)), response.sentences[0].language)
+        comparison = cls(question, facts, response, (expected.answer, answer))
+        comparison.claims = [comparison._read(statement) for statement in facts.sentences]
+        return comparison
+
+    @cached_property
     def is_phrase(self) -> bool:
-        """A name, a date or a list, for which the words matter most; as opposed to a sentence, for which the sense does."""
-        tokens = words(self.expected.text)
-        echoes = self.facts[0].content.weight < 0.7 * Content.of(self.facts[0].statement).weight and len(tokens) > 3
-        return (
-            len(self.facts) == 1 and len(tokens) <= _LONGEST_PHRASE and not (echoes or _CLAUSE_WORDS & set(tokens[:-1]))
+        """A name, a date or a title, for which the words matter most; unlike a sentence, for which the sense does."""
+        fact, tokens = self.claims[0], words(self.expected.text)
+        if len(self.claims) > 1 or len(tokens) > _LONGEST_PHRASE or self.answers[0] is not None:
+            return False
+        echoes_question = fact.content.weight < 0.7 * Content.of(fact.statement).weight and len(tokens) > 3
+        is_closed = len(tokens) > 2 and regex.search(r"(?<=\s\p{Ll}+)[.!]$|।$", fact.statement.text)
+        return not (
+            echoes_question or is_closed or _CLAUSE_WORDS & set(tokens[:-1]) or _LIST.search(self.expected.text)
         )
 
     @property
-    def opposite_answers(self) -> bool:
-        return set(self.answers) == {True, False}
+    def form(self) -> str:
+        return "phrase" if self.is_phrase else "sentence" if len(self.claims) == 1 else "paragraph"
+
+    def rejects(self, fact: Fact) -> bool:
+        """Faults that fail a fact, however much else agrees."""
+        return fact.is_refuted or (self.opposite_answer and fact is self.claims[0])
+
+    @property
+    def same_answer(self) -> bool:
+        return self.answers in ((True, True), (False, False))
+
+    @property
+    def opposite_answer(self) -> bool:
+        return self.answers in ((True, False), (False, True))
 
     def _read(self, statement: Statement) -> Fact:
-        whole, new = Content.of(statement), Content.of(statement, self.question)
-        content = new if new.weight >= CONTENT else whole
-        fact = Fact(statement, content, content.absent_from(self.response))
+        # An opening yes or no is compared as an answer, not as a word.
+        rest = without_answer(statement.text) if self.answers[0] is not None else statement.text
+        worded = statement if rest == statement.text else Statement(rest, statement.language)
+        whole, new = Content.of(worded), Content.of(worded, self.question)
+        content = new if new.weight >= CONTENT or self.same_answer else whole
+        fact = Fact(statement, content, content.absent_from(self.response), is_bare=is_bare_answer(statement.text))
+        parts = [Content.of(Statement(text, statement.language), self.question) for text in _PART_BREAK.split(rest)]
+        parts = [part for part in parts if part.weight >= 2 * CONTENT]
+        fact.parts = parts if len(parts) > 1 else []
+        fact.support = list(self.response.sentences)
         self._rank(fact, lambda sentence: content.share_in(sentence) + 0.3 * whole.share_in(sentence), _CANDIDATES)
         return fact
 
     def _rank(self, fact: Fact, closeness: Callable[[Statement], float], keep: int) -> None:
-        fact.closest = sorted(fact.closest or self.response.sentences, key=closeness, reverse=True)[:keep]
-        best, content, absent = fact.closest[0], fact.content, fact.absent
-        fact.conflict = number_conflict(absent.numbers, fact.closest[:2], self.question, self.expected)
+        fact.support = sorted(fact.support, key=closeness, reverse=True)[:keep]
+        best, content, absent = fact.support[0], fact.content, fact.absent
+        fact.weigh(fact.support[:2], self.question, self.expected)
         said = Content.of(best, self.question)
-        recall = content.share_in(self.response)
+        last = content.terms[-1:] if not content.numbers else []
         fact.features.update(
-            words_found=recall,
-            words_together=content.share_in(Passage(fact.closest[:2])),
+            words_found=content.share_in(self.response),
+            words_together=content.share_in(Passage(fact.support[:2])),
             all_words_found=float(not absent.numbers and all(term.weight < CONTENT for term in absent.terms)),
-            no_word_found=float(recall < 0.1),
-            name_missing=float(bool(absent.names)),
-            number_missing=len(absent.numbers) / max(len(content.numbers), 1),
-            number_replaced=float(fact.conflict is not None),
-            nothing_else_said=said.share_in(self.expected) if said.weight >= CONTENT else 0.0,
-            name_replaced=float(bool(absent.names and said.absent_from(self.expected).names)),
-            negation_differs=float(fact.statement.negated != best.negated),
-            same_yes_or_no=float(self.answers in ((True, True), (False, False))),
-            opposite_yes_or_no=float(self.opposite_answers),
-            response_length=float(np.log1p(len(self.response.wording.terms)) / 4),
+            last_word_missing=float(any(term in absent.terms for term in last)),
+            nothing_else_said=said.share_in(self.expected) if said.weight >= CONTENT else float(self.same_answer),
+            same_yes_or_no=float(self.same_answer and fact.statement is self.expected.sentences[0]),
+            part_missing=max((1 - part.share_in(self.response) for part in fact.parts), default=0.0),
+            subject_replaced=float(
+                fact.has_replaced(best, Content.of(fact.statement).absent_from(self.response), said)
+            ),
         )
+        if fact.is_bare or (self.same_answer and is_bare_answer(best.text)):
+            fact.features.update(negation_differs=0.0, only_negation_differs=0.0, is_denied=0.0)
 
     def texts_to_embed(self) -> list[str]:
-        return [sentence.text for fact in self.facts for sentence in (fact.statement, *fact.closest)]
+        texts = [sentence.text for fact in self.claims for sentence in (fact.statement, *fact.support)]
+        return [*texts, *filter(None, [self._question_to_embed])]
+
+    @property
+    def _question_to_embed(self) -> str:
+        """Without the English NLI model, it helps to know whether a response is merely on the question's topic."""
+        return self.question.text if self.expected.sentences[0].language != ENGLISH else ""
 
     def add_similarity(self, vectors: Mapping[str, Encoded]) -> None:
-        for fact in self.facts:
-            mine = vectors[fact.statement.text].values
-            cosines = {sentence: float(vectors[sentence.text].values @ mine) for sentence in fact.closest}
+        question = self._question_to_embed
+        for fact in self.claims:
+            mine = vectors[fact.statement.text]
+            cosines = {sentence: float(vectors[sentence.text].values @ mine.values) for sentence in fact.support}
             # Rounding keeps float noise, which varies with the batch, from choosing between near-equal sentences.
             closeness = {s: round(cosine + fact.content.share_in(s), 2) for s, cosine in cosines.items()}
             self._rank(fact, closeness.__getitem__, 3)
             fact.features["similarity"] = max(cosines.values())
+            if question:
+                fact.features["echoes_question"] = max(
+                    float(vectors[s.text].values @ vectors[question].values) for s in cosines
+                )
+            fact.readings += [mine.reading, vectors[fact.support[0].text].reading]
 
     def pair(self, fact: Fact) -> Pair:
         """The premise and hypothesis for the NLI model. The question gives a terse answer its subject."""
         shown = list(self.response.sentences)
         if len(self.response.wording.terms) > _SHORT_RESPONSE:
-            chosen = fact.closest[:1]
-            for sentence in fact.closest[1:]:
+            chosen = fact.support[:1]
+            for sentence in fact.support[1:]:
                 gain = fact.content.share_in(Passage([*chosen, sentence])) - fact.content.share_in(Passage(chosen))
-                if gain > 0.1 or (len(chosen) == 1 and sentence is fact.closest[1] and not self.is_phrase):
+                if gain > 0.1 or (sentence is fact.support[1] and not self.is_phrase):
                     chosen.append(sentence)
             shown = [sentence for sentence in shown if sentence in chosen]
+        if proposition := self._proposition(fact):
+            return Passage(shown).text, proposition
         asked = " ".join(sentence.text for sentence in self.question.sentences[-2:])
         asked += "? " if asked[-1:].isalnum() else " "
-        hypothesis = (asked if len(self.facts) == 1 else "") + Passage([fact.statement]).text
+        hypothesis = (asked if len(self.claims) == 1 else "") + Passage([fact.statement]).text
         return (asked + Passage(shown).text).strip(), hypothesis.strip()
 
+    def _proposition(self, fact: Fact) -> str | None:
+        """What a bare "Yes" asserts: "Can I bring a dog?" becomes "I can bring a dog"."""
+        if not (fact.is_bare and self.question.sentences and fact.statement.language == ENGLISH):
+            return None
+        inverted = _INVERTED.match(self.question.sentences[-1].text)
+        return f"{inverted[2]} {inverted[1].lower()} {inverted[3]}." if inverted else None
+
     def add_inference(self, inferences: Mapping[Pair, Inference]) -> None:
-        for fact in self.facts:
-            fact.inference = inferences[self.pair(fact)]
-            fact.features.update(
-                entailment=float(np.clip(fact.inference.entailment / 5, -1.5, 1.5)),
-                contradiction=float(np.clip(fact.inference.contradiction / 5, -1, 1.5)),
-            )
+        for fact in self.claims:
+            found = inferences[self.pair(fact)]
+            if self.answers[0] is False and self._proposition(fact):
+                found = Inference(found.contradiction, found.entailment, found.reading)
+            fact.add_inference(found)

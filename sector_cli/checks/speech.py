@@ -16,10 +16,11 @@ _TURN = regex.compile(
     r"(?i)(?:[,;] ?| )(?:but|however|although|though|लेकिन|परंतु|किंतु|हालांकि|pero|mais|aber|jedoch|maar|però)(?:,| )\s*|; "
 )
 _YES = r"yes|yeah|yep|yup|sí|oui|ja|sì|sim|si(?=[,.!])|हाँ|हां|haan"
-_NO = r"no|nope|non|nein|não|nee|नहीं|nahin?"
+_NO = r"no|not really|nope|non|nein|não|nee|नहीं|nahin?"
 _ANSWER = regex.compile(
-    rf"^\W*(?:(?:a|answer|well|sorry|unfortunately|actually|जी|ji|the (?:short )?answer is)\W+)*(?:(?P<yes>{_YES})|(?P<no>{_NO}))"
-    r"(?:\s*[,.!;:।—–]|\s+-|\s*$|(?=\s+(?:it|he|she|they|you|we|there|i)\b))"
+    r"(?i)^\W*(?:(?:a|answer|well|sorry|unfortunately|actually|जी|ji|the (?:short )?answer is)\W+)*"
+    rf"(?:(?P<yes>{_YES})|(?P<no>{_NO}))"
+    r"(?:\s*[,.!;:।—–]|\s+-|\s*$|(?=\s+(?:it|she|they|you|we|there|i)\b))(?!(?<=no\.) ?\d)"
 )
 _NEGATIONS = frozenset(
     "not no never none nobody nothing neither nor cannot without non nunca jamás sin ningún ninguna ninguno tampoco "
@@ -69,6 +70,11 @@ def parse(text: str, refusal_phrases: Sequence[str] = ()) -> Speech:
     return Speech(claims, refusals, opens_with_refusal, yes_or_no(claims[0]) if claims else None)
 
 
+def verbatim(text: str) -> Speech:
+    """Every sentence taken as a claim."""
+    return Speech(sentences(plain(text) or text), [], False, None)
+
+
 def calls_for_refusal(expected: str, refusal_phrases: Sequence[str] = ()) -> bool:
     return parse(expected, refusal_phrases).opens_with_refusal or _says("calls_for_refusal", expected)
 
@@ -83,12 +89,16 @@ def is_bare_answer(sentence: str) -> bool:
     return bool(_ANSWER.fullmatch(fold(sentence)))
 
 
+def without_answer(sentence: str) -> str:
+    return _ANSWER.sub("", sentence)
+
+
 def is_question(sentence: str) -> bool:
     return sentence.rstrip("\"'”’) ").endswith(("?", "？", "؟"))
 
 
 def is_negated(sentence: str, language: str) -> bool:
     """Whether a sentence holds a negation, apart from an opening "No,"."""
-    rest = _ANSWER.sub("", fold(sentence)).replace("not only", "")
+    rest = without_answer(fold(sentence)).replace("not only", "")
     negations = _ENGLISH_NEGATIONS if language == "en" else _NEGATIONS - ({"no"} if language in ("pt", "gl") else set())
     return any(word in negations or word.endswith("n't") for word in words(rest))

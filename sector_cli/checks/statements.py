@@ -1,12 +1,22 @@
-"""Does a passage state a claim? The evidence that words, numbers and negations give, before any model is asked."""
+"""Does a passage state a claim? The evidence of words, names, numbers, negations and inference."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from itertools import chain, pairwise
+
+import regex
 
 from sector_cli.checks.speech import is_negated
+from sector_cli.models.entailment import Inference
+from sector_cli.models.tokens import Reading
 from sector_cli.text.quantities import Quantity, quantities
-from sector_cli.text.terms import Term, Wording, terms
+from sector_cli.text.terms import CONTENT, Term, Wording, terms
+
+_NOT = regex.compile(r"(?i)not|never|\w+n't|cannot")
+# Log-odds of about 95%.
+_SURE = 3.0
+_ALMOST_THE_SAME, _RELATED = 0.7, 0.25
 
 
 class Statement:
@@ -35,8 +45,20 @@ class Statement:
     def negated(self) -> bool:
         return is_negated(self.text, self.language)
 
+    def denies(self, term: Term) -> bool:
+        """Whether a telling word stands only after "not", as in "PDF, not CSV" or "It isn't in Paris"."""
+        if not self.negated or term.weight < CONTENT:
+            return False
+        telling = [one for one in self.wording.terms if one.weight >= CONTENT or _NOT.fullmatch(one.text)]
+        before = [one.text for one, two in pairwise([term, *telling]) if two.key == term.key]
+        return bool(before) and all(map(_NOT.fullmatch, before)) and "not only" not in self.text.lower()
+
     def states(self, number: Quantity) -> bool:
         return any(map(number.equals, self.quantities))
+
+
+# Rows often share a question or a context.
+_statement = lru_cache(maxsize=5_000)(Statement)
 
 
 class Passage:
@@ -46,7 +68,7 @@ class Passage:
 
     @classmethod
     def of(cls, texts: Sequence[str], language: str) -> "Passage":
-        return cls([Statement(text, language) for text in texts])
+        return cls([_statement(text, language) for text in texts])
 
     @cached_property
     def wording(self) -> Wording:
@@ -93,17 +115,97 @@ class Content:
         return [term for term in self.terms if term.is_name]
 
 
-def number_conflict(
-    absent: Sequence[Quantity], sentences: Sequence[Statement], *accounted_for: Passage
-) -> tuple[Quantity, Quantity] | None:
-    """A number that is absent, and the one in `sentences` that stands in its place."""
-    spare = [
-        number
-        for sentence in sentences
-        for number in sentence.numbers
-        if not any(passage.states(number) for passage in accounted_for)
-    ]
-    pairs = [
-        (wanted, number) for wanted in absent for number in spare if wanted.rivals(number) and not number.equals(wanted)
-    ]
-    return min(pairs, key=lambda pair: pair[0].kind != pair[1].kind, default=None)
+@dataclass
+class Claim:
+    """A statement that a passage should hold, and the evidence so far on whether it does."""
+
+    statement: Statement
+    #: What is looked for, and the part of that which the passage lacks.
+    content: Content
+    absent: Content
+    #: The passage's sentences that bear on it.
+    support: list[Statement] = field(default_factory=list)
+    features: dict[str, float] = field(default_factory=dict)
+    #: One of its numbers, and the one that the passage has in its place.
+    conflict: tuple[Quantity, Quantity] | None = None
+    inference: Inference | None = None
+    readings: list[Reading] = field(default_factory=list)
+
+    def weigh(self, closest: Sequence[Statement], *accounted_for: Passage) -> None:
+        """Compare numbers, names and negations with the closest sentences, best first.
+
+        What the passages `accounted_for` hold, such as the question's own numbers, replaces nothing.
+        """
+        spare = [Content.of(sentence, *accounted_for) for sentence in closest]
+        rivals = [
+            (wanted, number)
+            for wanted in self.absent.numbers
+            for number in chain.from_iterable(content.numbers for content in spare)
+            if wanted.rivals(number) and not number.equals(wanted)
+        ]
+        self.conflict = min(rivals, key=lambda pair: not pair[0].replaced_by(pair[1]), default=None)
+        best, differs = closest[0], self.statement.negated != closest[0].negated
+        mine, theirs = Content.of(self.statement), Content.of(best)
+        self.features.update(
+            name_missing=float(bool(self.absent.names)),
+            name_replaced=float(bool(self.absent.names and spare[0].names)),
+            word_replaced=float(self.has_replaced(best, self.absent, spare[0])),
+            number_missing=len(self.absent.numbers) / max(len(self.content.numbers), 1),
+            number_replaced=float(self.conflict is not None),
+            number_elsewhere=float(any(_is_displaced(number, best, self.statement) for number in self.content.numbers)),
+            negation_differs=float(differs),
+            is_denied=float(not self.statement.negated and any(map(best.denies, self.content.terms))),
+            only_negation_differs=differs * mine.share_in(best) * theirs.share_in(self.statement),
+        )
+
+    def has_replaced(self, other: Statement, absent: Content, spare: Content) -> bool:
+        """An absent word gave way to a spare one beside the same neighbour: "Atlanta Braves", "Atlanta Falcons"."""
+
+        def places(statement: Statement, chosen: Content) -> set[tuple[int, str]]:
+            keys = {term.key for term in chosen.terms if term.weight >= CONTENT}
+            telling = [term for term in statement.wording.terms if term.weight >= CONTENT]
+            pairs = list(pairwise(["^", *(term.key for term in telling), "$"]))
+            return {(-1, one) for one, two in pairs if two in keys} | {(1, two) for one, two in pairs if one in keys}
+
+        return bool(places(self.statement, absent) & places(other, spare) - {(-1, "^"), (1, "$")})
+
+    def add_inference(self, inference: Inference) -> None:
+        """Log-odds are scaled, and capped where more certainty says nothing more."""
+        self.inference = inference
+        self.readings.append(inference.reading)
+        self.features.update(
+            entailment=min(max(inference.entailment / 5, -1.5), 1.5),
+            contradiction=min(max(inference.contradiction / 5, -1.0), 1.5),
+        )
+
+    @property
+    def has_wrong_number(self) -> bool:
+        return self.conflict is not None and self.conflict[0].replaced_by(self.conflict[1])
+
+    @property
+    def is_refuted(self) -> bool:
+        """It has a fault that fails it, however much else agrees."""
+        is_swapped = (
+            self.features["word_replaced"] > 0 and self.inference is not None and self.inference.contradiction > _SURE
+        )
+        return self.has_wrong_number or self.is_negated or is_swapped
+
+    @property
+    def is_contradicted(self) -> bool:
+        return self.inference is not None and self.inference.contradiction > 0
+
+    @property
+    def is_negated(self) -> bool:
+        """One side has a negation that the other lacks; and the NLI model objects, or little else differs."""
+        if self.features["is_denied"]:
+            return self.inference is None or self.inference.entailment < _SURE
+        if self.inference is None:
+            return self.features["only_negation_differs"] > _ALMOST_THE_SAME
+        return self.features["only_negation_differs"] > _RELATED and self.inference.contradiction > _SURE
+
+
+def _is_displaced(number: Quantity, best: Statement, claim: Statement) -> bool:
+    """The closest sentence has another number of the kind, whether or not this one is somewhere else."""
+    return not best.states(number) and any(
+        number.replaced_by(other) and not claim.states(other) for other in best.numbers
+    )

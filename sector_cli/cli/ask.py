@@ -61,13 +61,16 @@ def command(
         asked = ask(bank, output, bot, settings, fresh, progress)
     if asked.errors:
         raise ScoringError(
-            f"The call failed for {name_rows(list(asked.errors))}. The first error: {next(iter(asked.errors.values()))}\n"
-            f"{output} has the {len(asked.answers)} answers, and each error under '{ERROR}'. Run again to retry those rows."
+            f"The call failed for {name_rows(list(asked.errors))}. The first error: "
+            f"{next(iter(asked.errors.values()))}\n"
+            f"{output} has the {len(asked.answers)} answers, and each error under '{ERROR}'. Run again to retry "
+            "those rows."
         )
     if not quiet:
         latency = statistics.median([answer.seconds for answer in asked.answers.values()] or [0])
         show(
             [
-                f"Wrote {len(asked.answers):,} responses to {output} (median {latency:.2f} s). Next: sector-eval run {output}"
+                f"Wrote {len(asked.answers):,} responses to {output} (median {latency:.2f} s). Next: sector-eval "
+                f"run {output}"
             ]
         )

@@ -71,6 +71,6 @@ def _describe(calibration: "Calibration") -> Iterator["RenderableType"]:
     if best.separation.auc < 0.7:
         yield "No score separates these answers well: do not gate on this threshold."
     if not by_people:
-        yield "Mismatched answers are easier to spot than a bot's own mistakes, so this is only a floor. Labels do better: see --export."
+        yield "A bot's own mistakes are harder to spot than these, so this is a floor. Labels do better: see --export."
     elif min(best.right, best.wrong) < 15:
         yield "With fewer than 15 labels of a class, the threshold is rough."

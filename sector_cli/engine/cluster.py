@@ -60,7 +60,7 @@ def on_cluster(
     from distributed import Client
 
     try:
-        client: Any = Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)  # type: ignore[no-untyped-call]
+        client: Any = Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
     except (OSError, ValueError) as error:
         raise ScoringError(f"Cannot reach a Dask scheduler at {address} ({first_line(error)}).") from error
     job = Job(plan, signatures, runtime)

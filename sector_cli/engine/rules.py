@@ -82,7 +82,7 @@ class PassRule:
         try:
             self._patterns = [regex.compile(pattern) for pattern in forbid_patterns]
         except regex.error as error:
-            raise UsageError(f"The forbidden pattern '{error.pattern!s}' is no regular expression: {error}.") from error
+            raise UsageError(f"One of forbid_patterns is no regular expression: {error}.") from error
 
     def describe(self) -> dict[str, Any]:
         """The rule as a run record keeps it; empty where there is none."""

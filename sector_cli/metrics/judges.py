@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from typing import ClassVar
 
 import regex
 from pydantic import Field
@@ -27,7 +28,7 @@ class JudgeOptions(Options):
 
 
 class Judged(Metric):
-    Options = JudgeOptions
+    Options: ClassVar[type[Options]] = JudgeOptions
     options: JudgeOptions
 
     @cached_property

@@ -23,6 +23,7 @@ def supplied_by(metric: str, option: str, also: str = "") -> Iterator[None]:
         yield
     except ModelError as error:
         raise ModelError(
-            f"{error}\nWith a network, run 'sector-eval download {metric}'; or supply a copy with --set {metric}.{option}=PATH."
+            f"{error}\nWith a network, run 'sector-eval download {metric}'; or supply a copy with --set "
+            f"{metric}.{option}=PATH."
             f"{also}\n'-m bleu' needs no model, and works now."
         ) from error

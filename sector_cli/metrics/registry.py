@@ -71,7 +71,7 @@ class Registry:
         return self._loaders[name.casefold()]()
 
     def all(self) -> list[type[Metric]]:
-        found = {}
+        found: dict[type[Metric], None] = {}
         for name in sorted(self._loaders):
             try:
                 found[self.get(name)] = None

@@ -109,7 +109,7 @@ def extractor_identity(models: Models) -> dict[str, str]:
 
 
 def extracts(rows: Sequence[Row], models: Models) -> list[str]:
-    """For each row, the context's sentences that Sector, with its defaults, matches with the response; else all of it."""
+    """For each row, the context's sentences that Sector's defaults match with the response; else all of it."""
     found = Extractor(SectorOptions(), models, compare=False).extract([(row.response, row.context) for row in rows])
     windows = (dict.fromkeys(sentence for match in one.matches for sentence in match.window) for one in found)
     return [" ".join(window) or row.context for window, row in zip(windows, rows, strict=True)]

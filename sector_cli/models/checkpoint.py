@@ -137,7 +137,7 @@ def _in_time(call: Callable[[], Any]) -> Any:
 def _progress_bar(shown: bool) -> Any:
     from tqdm import tqdm
 
-    class Bar(tqdm):  # type: ignore[misc]
+    class Bar(tqdm):
         def __init__(self, *args: Any, **kwargs: Any) -> None:
             kwargs.pop("name", None)
             # None lets tqdm hide the bar where stderr is no terminal.

@@ -126,7 +126,7 @@ def fit(lengths: Sequence[int], budget: int) -> list[int]:
 
 def worst(readings: Sequence[Reading]) -> Reading:
     """A pair is as unreadable as its worse side."""
-    side = max(readings, key=lambda reading: reading.unknown / max(reading.characters, 1))
+    side = max(readings, key=lambda reading: reading.unknown / max(reading.characters, 1), default=Reading())
     return Reading(side.characters, side.unknown, any(reading.truncated for reading in readings))
 
 

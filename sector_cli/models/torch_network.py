@@ -15,8 +15,8 @@ from sector_cli.models.checkpoint import Checkpoint
 from sector_cli.models.hardware import cpu_allowance
 from sector_cli.models.network import INPUT_NAMES, Floats, Head, Inputs, pad
 
-transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
-transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+transformers.logging.set_verbosity_error()
+transformers.logging.disable_progress_bar()
 
 
 class _Forward(torch.nn.Module):
@@ -100,7 +100,7 @@ def _load_bleurt_port(checkpoint: Checkpoint) -> Any:
         config.pop(key, None)
     family = "rembert" if embedding_size else "bert"
     config.update({"input_embedding_size": embedding_size} if embedding_size else {}, num_labels=1)
-    model = transformers.AutoModelForSequenceClassification.from_config(  # type: ignore[no-untyped-call]
+    model = transformers.AutoModelForSequenceClassification.from_config(
         transformers.AutoConfig.for_model(family, **config), dtype=torch.float32
     )
     if (safe := checkpoint.folder / "model.safetensors").is_file():

@@ -52,7 +52,7 @@ class WordNet:
     def reader(self) -> Any:
         from nltk.corpus.reader.wordnet import WordNetCorpusReader
 
-        class Reader(WordNetCorpusReader):  # type: ignore[misc]
+        class Reader(WordNetCorpusReader):
             def map_wn(self, version: str = "wordnet") -> None:
                 """The map between versions serves only other languages, and would load a second corpus."""
 

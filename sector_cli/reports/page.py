@@ -1,4 +1,4 @@
-"""One self-contained HTML page. The overview is plain HTML; rows are data that a small script shows a page at a time."""
+"""One self-contained HTML page. The overview is plain HTML; a small script shows the rows, some at a time."""
 
 import base64
 import hashlib

@@ -107,7 +107,8 @@ class Extractor:
         if work > (_MOST_EMBEDDED_WINDOWS if self.embeds else _MOST_WINDOWS / max(len(sentences(text)), 1)):
             count = count_windows(size, options.max_window_size, options.search)
             raise UsageError(
-                f"The search '{options.search}' over {size:,} sentences, up to {options.max_window_size} at a time, has "
+                f"The search '{options.search}' over {size:,} sentences, up to {options.max_window_size} at a "
+                "time, has "
                 f"{count:,} windows, which is too many to finish. Use search=sequential, or a smaller max_window_size."
             )
 
@@ -115,7 +116,7 @@ class Extractor:
         """For each pair of text and reference. All their sentences are parsed in one batch."""
         cut = [(sentences(text), sentences(reference), self.language_of(text, reference)) for text, reference in pairs]
         cleaned = [(list(map(self.hooks.clean_input, a)), list(map(self.hooks.clean_reference, b))) for a, b, _ in cut]
-        by_language = defaultdict(list)
+        by_language: dict[str, list[str]] = defaultdict(list)
         for (_, _, language), (text, reference) in zip(cut, cleaned, strict=True):
             by_language[language] += text + reference
         parsed = {language: self.parser.parse(texts, language) for language, texts in by_language.items()}

@@ -93,7 +93,7 @@ class Parser:
                 senses |= wordnet.senses(lemma) if senses else frozenset()
             words.append(Word(lemma, token.pos_ in _CONTENT_PARTS, is_stop, is_number, is_keyword, senses))
         vectors = [token.vector for token in tokens if token.has_vector]
-        vector = np.sum(vectors, axis=0, dtype=np.float64) if vectors else None
+        vector = np.array(vectors, np.float64).sum(axis=0) if vectors else None
         return Parsed(words, vector if vector is not None and vector.any() else None)
 
 

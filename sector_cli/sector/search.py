@@ -51,7 +51,7 @@ def windows(sentences: int, largest: int, search: Search, block: int) -> Iterato
 
 
 def effective(search: Search, sees_order: bool) -> Search:
-    """Where order cannot matter, a set's ascending arrangement comes first and wins its ties: the rest need no trying."""
+    """Where order cannot matter, a set's ascending arrangement comes first and wins its ties with the rest."""
     return "ordered" if search == "random" and not sees_order else search
 
 

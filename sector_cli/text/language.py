@@ -15,7 +15,8 @@ ROMANISED_HINDI = "hi-Latn"
 # Common in English and in no neighbouring language, so a few of them settle the matter without the detector.
 _ENGLISH_WORDS = frozenset(
     "the of and to that it for with what who when where which how why does did are were you your this from have not "
-    "can at by be yes he she they we our there his her its is was in after before about should would must only than".split()
+    "can at by be yes he she they we our there his her its is was in after before about should would must "
+    "only than".split()
 )
 _SHARED_WITH_NEIGHBOURS = frozenset("is was in he of we to her be at for".split())
 # The detector has no model of Hindi in Latin letters.

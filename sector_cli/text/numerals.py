@@ -60,6 +60,12 @@ def _number_words(language: str) -> dict[Phrase, tuple[float, bool]]:
     return table
 
 
+@cache
+def opening_words(language: str) -> frozenset[str]:
+    """The words with which a numeral can begin."""
+    return frozenset(words[0] for words in (*_number_words(language), *_MULTIPLIERS) if words)
+
+
 def _digits(token: str, language: str) -> tuple[float, ...]:
     text = "".join(str(unicodedata.decimal(character, character)) for character in token).replace(" ", "")
     if "." in text and "," in text:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import regex
 
 from sector_cli.text.language import ENGLISH
-from sector_cli.text.numerals import LEXICON, Numeral, phrases, read_numeral
+from sector_cli.text.numerals import LEXICON, Numeral, opening_words, phrases, read_numeral
 from sector_cli.text.split import fold
 
 _UNITS = {words: (kind, size) for kind, table in LEXICON["units"].items() for words, size in phrases(table).items()}
@@ -26,6 +26,8 @@ _BEFORE_A_UNIT = frozenset("- business working calendar full more extra consecut
 _SUFFIXES = frozenset("st nd rd th s er e º o".split())
 _HOUR_WORDS = {"am": 0, "a.m": 0, "a.m.": 0, "pm": 12, "p.m": 12, "p.m.": 12}
 _NAMED_HOURS = {"noon": 12, "midday": 12, "midnight": 0, "mediodía": 12, "midi": 12, "medianoche": 0, "minuit": 0}
+_ARTICLES = ("a", "an", "next", "per", "every", "each")
+_OTHER_OPENERS = frozenset((*_MONTHS, *_NAMED_HOURS, *_ARTICLES))
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +36,7 @@ class Quantity:
     start: int
     end: int
     values: tuple[float, ...]
-    #: A dimension of units.toml; "clock" (hours), "date" (month * 100 + day), "month" or "code"; or "" for a bare number.
+    #: A dimension of units.toml; "clock" (hours), "date" (month * 100 + day), "month" or "code"; "" if bare.
     kind: str = ""
     size: float = 1.0
     #: Perhaps no number at all ("one of them", "a day"): it can meet an expected number, but is never demanded.
@@ -64,7 +66,7 @@ class Quantity:
         )
 
     def rivals(self, other: "Quantity") -> bool:
-        """Whether `other` could stand in this one's place: the same sort of thing, or the same figure in another unit."""
+        """Whether `other` could stand in this one's place: the same sort of thing, or its figure in another unit."""
         if self.kind == other.kind == "":
             return self._is_year == other._is_year
         kinds = {self.kind, other.kind}
@@ -73,6 +75,17 @@ class Quantity:
         if "" in kinds:
             return not (kinds & {"date", "month"} or self._is_year or other._is_year)
         return self.values == other.values
+
+    def replaced_by(self, other: "Quantity") -> bool:
+        """Whether `other` is plainly another value for the same thing, and no mere rounding of it."""
+        if not self.rivals(other) or self.equals(other):
+            return False
+        mine, theirs = self.values[0], other.values[0]
+        if self.kind == other.kind and self.size == other.size and self.kind not in (*_MONEY, "clock", "percent"):
+            return not any(
+                round(a, digits) == b for a, b in ((mine, theirs), (theirs, mine)) for digits in (0, 1, 2) if b > 10
+            )
+        return bool(self.kind) == bool(other.kind)
 
     @property
     def _is_year(self) -> bool:
@@ -125,7 +138,11 @@ class _Reader:
             day = self.day(after)
             if day and not self.unit(day.end) and (written_as_name or not day.weak):
                 return [self.make(place, day.end, (_MONTHS[token] * 100 + day.values[0],), "date")], day.end
-            ordinary_word = (len(token) <= 4 and token not in ("june", "july")) or token in ("march", "augustus", "julio")
+            ordinary_word = (len(token) <= 4 and token not in ("june", "july")) or token in (
+                "march",
+                "augustus",
+                "julio",
+            )
             dated = regex.fullmatch(r"\d{4}", self.at(after)) or (
                 written_as_name and self.at(place - 1) in ("in", "of")
             )
@@ -162,7 +179,7 @@ class _Reader:
     def amount(self, place: int) -> tuple[list[Quantity], int] | None:
         if _CODE.fullmatch(self.at(place)):
             return [self.make(place, place + 1, (zlib.crc32(self.at(place).encode()),), "code")], place + 1
-        article = self.language == ENGLISH and self.at(place) in ("a", "an", "next", "per", "every", "each")
+        article = self.language == ENGLISH and self.at(place) in _ARTICLES
         numeral = Numeral((1.0,), place + 1, True) if article else read_numeral(self.tokens, place, self.language)
         if numeral is None:
             return None
@@ -190,8 +207,12 @@ class _Reader:
 def quantities(text: str, language: str = ENGLISH) -> list[Quantity]:
     reader = _Reader(text, language)
     found: list[Quantity] = []
-    place = 0
+    place, openers = 0, opening_words(language)
     while place < len(reader.tokens):
+        token = reader.tokens[place]
+        if token.isalpha() and token not in openers and token not in _OTHER_OPENERS:
+            place += 1  # Most words, so this is worth settling quickly.
+            continue
         some, place = reader.date(place) or reader.clock(place) or reader.amount(place) or ([], place + 1)
         found += some
     for index in range(len(found) - 1):

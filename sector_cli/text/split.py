@@ -42,7 +42,7 @@ _WRAPPED_LINE = regex.compile(r"(?<=[\p{Ll},] ?)\r?\n(?=\p{Ll})")
 
 def fold(text: str) -> str:
     """Text as it is compared: one Unicode form, one case, plain apostrophes."""
-    return unicodedata.normalize("NFKC", text).translate(_PLAIN_MARKS).casefold()
+    return text.lower() if text.isascii() else unicodedata.normalize("NFKC", text).translate(_PLAIN_MARKS).casefold()
 
 
 def words(text: str) -> list[str]:

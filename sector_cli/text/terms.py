@@ -4,12 +4,13 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, lru_cache
+from itertools import pairwise
 
 import regex
 from anyascii import anyascii
 from rapidfuzz import fuzz, process
 
-from sector_cli.text.language import ROMANISED_HINDI
+from sector_cli.text.language import ENGLISH, ROMANISED_HINDI
 from sector_cli.text.split import cased_words, fold
 
 _NEAREST_WITH_FREQUENCIES = {"gl": "pt", "ext": "es", "an": "es", "oc": "ca", "mr": "hi", "ne": "hi", "no": "nb"}
@@ -23,7 +24,8 @@ _COMMON, _RARE = 6.5, 3.5
 _LEAST_WEIGHT = 0.03
 #: A word of at least this weight says something on its own.
 CONTENT = 0.25
-_SIMILAR_SPELLING = 80
+_SIMILAR_SPELLING, _VARIANT_SPELLING = 80, 90
+_NEGATING_PREFIXES = ("un", "non", "in", "im", "il", "ir", "dis", "des", "a")
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +36,8 @@ class Term:
     weight: float
     #: Capitalised inside a sentence.
     is_name: bool
+    #: An English word in common use, and so no misspelling of another.
+    is_listed: bool
 
 
 @cache
@@ -62,7 +66,7 @@ def _stemmer(language: str) -> Callable[[str], str]:
 
 
 @lru_cache(maxsize=200_000)
-def _describe(word: str, language: str) -> tuple[str, float]:
+def _describe(word: str, language: str) -> tuple[str, float, bool]:
     folded = regex.sub(r"'s$|^(?:[ldjnmst]|qu|dell|all)'(?=\w{3})", "", fold(word))
     frequency = _frequencies(language).get(_skeleton(folded) if language == ROMANISED_HINDI else folded)
     if frequency is None:
@@ -70,14 +74,16 @@ def _describe(word: str, language: str) -> tuple[str, float]:
         weight = 1.0 if _frequencies(language) and language in _STEMMERS else min(1.0, len(folded) / 7) ** 2
     else:
         weight = min(1.0, (_COMMON - math.log10(frequency) - 9) / (_COMMON - _RARE))
-    return anyascii(_stemmer(language)(folded)).lower() or folded, max(weight, _LEAST_WEIGHT)
+    key = anyascii(_stemmer(language)(folded)).lower() or folded
+    return key, max(weight, _LEAST_WEIGHT), frequency is not None and language == ENGLISH
 
 
 def terms(text: str, language: str) -> list[Term]:
     found = []
     for place, word in enumerate(cased_words(text)):
-        key, weight = _describe(word, language)
-        found.append(Term(word, key, weight, place > 0 and word[0].isupper() and len(word) > 1 and weight > 0.1))
+        key, weight, is_listed = _describe(word, language)
+        is_name = place > 0 and word[0].isupper() and len(word) > 1 and weight > 0.1
+        found.append(Term(word, key, weight, is_name, is_listed))
     return found
 
 
@@ -86,12 +92,14 @@ class Wording:
 
     def __init__(self, found: list[Term]) -> None:
         self.terms = found
-        keys = [term.key for term in found]
-        # Neighbours are joined too, so that "e-mail" is "email" and "Spider Man" is "Spiderman".
-        self._keys = set(keys)
-        self._joined = {fold(first.text) + second.key for first, second in zip(found, found[1:], strict=False)}
+        self._keys = {term.key: term for term in found}
+        # Neighbours are joined too, so that "Spiderman" is in "Spider Man".
+        self._joined = {fold(first.text) + second.key for first, second in pairwise(found)}
         self._long = sorted(key for key in self._keys if len(key) > 3 and key.isalpha())
-        self._initials = "".join(term.key[0] for term in found if term.text[0].isupper())
+        telling = (
+            term for term in found if term.weight > 0.1 or (term.text[0].isupper() and term.weight > _LEAST_WEIGHT)
+        )
+        self._initials = "".join(term.key[0] if term.text[0].isupper() else " " for term in telling)
 
     def has(self, term: Term) -> float:
         """1 for the same word, a little less for a similar spelling, else 0."""
@@ -101,13 +109,17 @@ class Wording:
             return 1.0
         if len(term.key) <= 3 or not term.key.isalpha():
             return 0.0
-        best = process.extractOne(term.key, self._long, scorer=fuzz.ratio, score_cutoff=_SIMILAR_SPELLING)
-        return best[1] / 100 if best else 0.0
-
-    def recall(self, wanted: list[Term]) -> float:
-        """The share of `wanted`, by weight, that this text has; 1 where nothing is wanted."""
-        total = sum(term.weight for term in wanted)
-        return sum(term.weight * self.has(term) for term in wanted) / total if total else 1.0
+        similar = process.extract(term.key, self._long, scorer=fuzz.ratio, score_cutoff=_SIMILAR_SPELLING, limit=3)
+        return next((ratio / 100 for key, ratio, _ in similar if _may_be_one_word(term, self._keys[key], ratio)), 0.0)
 
     def lacks(self, wanted: list[Term]) -> list[Term]:
         return [term for term in wanted if not self.has(term)]
+
+
+def _may_be_one_word(one: Term, other: Term, ratio: float) -> bool:
+    """Colour is color and Heidrich is Heydrich; but unpaid is not paid, nor Austria Australia."""
+    short, long = sorted((one.key, other.key), key=len)
+    if long.removesuffix(short) in _NEGATING_PREFIXES:
+        return False
+    is_derived = long.startswith(short) and not (one.text[0].isupper() and other.text[0].isupper())
+    return ratio >= _VARIANT_SPELLING or is_derived or not (one.is_listed and other.is_listed)

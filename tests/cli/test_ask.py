@@ -1,0 +1,156 @@
+import shlex
+import signal
+import subprocess
+import sys
+import threading
+import time
+from pathlib import Path
+
+import pytest
+
+from tests.support import COMMAND, chat_reply, read_rows, wait_for, write_bank
+
+AWKWARD = 'Say "hi"\\ {{id}}\n$(touch pwned); नमस्ते'
+
+
+def bank(*questions):
+    return write_bank([(question, "e") for question in questions], headers=("Question", "Answer"))
+
+
+def answers():
+    return [row["Chatbot Response"] for row in read_rows("answered.csv")]
+
+
+def test_the_openai_protocol_and_then_run(cli, server):
+    cli("ask", bank(AWKWARD, "Two?"), "--url", server.url, "--model", "m", "--system", "Be brief.")
+    assert answers() == [f"Echo: {AWKWARD}", "Echo: Two?"]
+    assert float(read_rows("answered.csv")[0]["Response Latency (s)"]) >= 0
+    request = server.requests[0]
+    assert (request.path, request.body["model"], request.body["messages"][0]["role"]) == (
+        "/v1/chat/completions",
+        "m",
+        "system",
+    )
+    assert "authorization" not in request.headers and not Path("answered.csv.partial").exists()
+    assert "expected = 'Answer'" in cli("run", "answered.csv", "-m", "bleu").out
+
+
+def test_any_json_api(cli, server, monkeypatch):
+    monkeypatch.setenv("BOT_KEY", "key-0123456789")
+    server.script = lambda request: (
+        200,
+        {"data": {"text": request.body["q"][0]}, "sources": [{"t": "One."}, {"t": "Two."}]},
+    )
+    shape = [
+        "--template",
+        '{"q": ["{{question}}"], "n": 1}',
+        "--answer-path",
+        "data.text",
+        "--context-path",
+        "sources[*].t",
+    ]
+    cli("ask", bank(AWKWARD), "--url", f"{server.url}/bot", *shape, "--header", "X-Key: ${BOT_KEY}")
+    assert answers() == [AWKWARD] and read_rows("answered.csv")[0]["Context"] == '["One.", "Two."]'
+    assert (server.requests[0].path, server.requests[0].headers["x-key"]) == ("/bot", "key-0123456789")
+
+
+def test_a_command(cli):
+    script = (
+        "import sys, time; q = sys.stdin.read(); time.sleep(60 * (q == 'slow')); print(q.upper()); sys.exit(q == 'bad')"
+    )
+    command = shlex.join([sys.executable, "-X", "utf8", "-c", script])
+    cli("ask", bank(AWKWARD, "bad", "slow"), "--command", command, "--timeout", "3", "--retries", "0", code=3)
+    assert answers() == [AWKWARD.upper(), "", ""] and not Path("pwned").exists()
+    assert [row["Ask Error"][:9] for row in read_rows("answered.csv")] == ["", "exit code", "timed out"]
+
+
+def test_retry_after_is_honoured(cli, server):
+    replies = iter([(429, {}, {"Retry-After": "1"}), (500, b""), chat_reply("At last")])
+    server.script = lambda request: next(replies)
+    cli("ask", bank("One?"), "--url", server.url)
+    assert answers() == ["At last"] and server.requests[1].at - server.requests[0].at >= 1
+
+
+@pytest.mark.parametrize(
+    ("reply", "error", "calls"),
+    [
+        ((500, b"down"), "HTTP 500: down", 2),
+        ((400, b"bad"), "HTTP 400", 1),
+        ((302, b"", {"Location": "/elsewhere"}), "HTTP 302", 1),
+        ((429, b"", {"Retry-After": "86400"}), "HTTP 429", 1),
+        ((200, b"<html>"), "not JSON", 1),
+        ((200, {"choices": []}), "nothing at", 1),
+        (chat_reply(None), "no text at", 1),
+        (None, "timed out", 2),
+    ],
+)
+def test_a_failed_call_is_an_error_and_only_it_is_retried_later(cli, server, reply, error, calls):
+    server.script = lambda request: (
+        chat_reply("Fine") if request.prompt == "One?" else reply or time.sleep(1.5) or chat_reply("Late")
+    )
+    arguments = ["ask", bank("One?", "Two?"), "--url", server.url, "--retries", "1", "--timeout", "1"]
+    assert "row 2" in cli(*arguments, code=3).err
+    assert answers() == ["Fine", ""] and error in read_rows("answered.csv")[1]["Ask Error"]
+    assert len(server.requests) == 1 + calls
+    server.script = lambda request: chat_reply("Mended")
+    cli(*arguments)
+    assert answers() == ["Fine", "Mended"]
+    cli(*arguments)
+    assert answers() == ["Mended", "Mended"], "a finished run is never reused"
+
+
+def test_a_key_appears_in_no_file_or_message(cli, server, monkeypatch):
+    monkeypatch.setenv("SECTOR_EVAL_API_KEY", "sk-very/secret")
+    server.script = lambda r: (
+        (401, {"error": r.headers["authorization"]}) if r.prompt == "One?" else chat_reply(r.headers["authorization"])
+    )
+    outcome = cli("ask", bank("One?", "Two?"), "--url", server.url, code=3)
+    assert server.requests[0].headers["authorization"] == "Bearer sk-very/secret"
+    assert "secret" not in outcome.out + outcome.err + "".join(file.read_text() for file in Path().iterdir())
+
+
+def test_concurrency_is_bounded(cli, server):
+    gate, crowded = threading.Semaphore(3), []
+
+    def slow(request):
+        crowded.append(not gate.acquire(blocking=False))
+        time.sleep(0.05)
+        gate.release()
+        return chat_reply(request.prompt)
+
+    server.script = slow
+    cli("ask", bank(*map(str, range(20))), "--url", server.url, "--concurrency", "3")
+    assert answers() == list(map(str, range(20))) and not any(crowded)
+
+
+def test_a_dead_server_is_not_asked_every_question(cli, server):
+    server.script = lambda request: (404, b"")
+    cli("ask", bank(*map(str, range(100))), "--url", server.url, code=3)
+    assert len(server.requests) < 15
+
+
+def test_an_interrupted_run_resumes(cli, server):
+    released = threading.Event()
+    server.script = lambda request: (request.prompt == "2" and released.wait(60), chat_reply(request.prompt))[1]
+    arguments = ["ask", bank(*"0123"), "--url", server.url, "--concurrency", "1"]
+    with subprocess.Popen([*COMMAND, *arguments]) as asking:
+        wait_for(lambda: len(server.requests) == 3 and Path("answered.csv.partial").read_text().count("answer") == 2)
+        asking.send_signal(signal.SIGTERM)
+    released.set()
+    assert asking.returncode == 143 and "Resuming" in cli(*arguments).err
+    assert answers() == list("0123") and [request.prompt for request in server.requests] == list("01223")
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        [],
+        ["--url", "localhost:8000"],
+        ["--url", "http://me:password@127.0.0.1:1"],
+        ["--url", "http://127.0.0.1:1", "--template", '{"q": "{{qestion}}"}'],
+        ["--url", "http://127.0.0.1:1", "--key-env", "UNSET_KEY"],
+        ["--command", "no-such-program"],
+    ],
+)
+def test_bad_usage(cli, arguments):
+    assert ":password" not in cli("ask", bank("One?"), *arguments, code=2).err

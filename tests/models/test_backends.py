@@ -1,0 +1,113 @@
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+from sentence_transformers import SentenceTransformer
+from transformers import AutoModel, AutoTokenizer
+
+import sector_cli
+from sector_cli.models import network
+from sector_cli.models.cache import Cache
+from sector_cli.models.store import Models
+from sector_cli.models.transformer import Runtime
+from tests.support import MINILM, SAMPLE, SAMPLE_WITH_CONTEXT
+
+TEXTS = ["Hello world", "  The Zürich shop opens at 9:00, sharp! ", "दुकान सुबह खुलती है।", "word " * 600]
+
+
+def vectors(name, pooling=None, **runtime):
+    encoder = Models(Runtime(Cache(enabled=False), **runtime)).encoder(name, pooling)
+    return np.stack([encoded.values for encoded in encoder.embed(TEXTS).values()]), encoder
+
+
+def reference(name):
+    return SentenceTransformer(name, device="cpu").encode(TEXTS, normalize_embeddings=True)
+
+
+@pytest.fixture
+def own_exports(tmp_path, monkeypatch):
+    monkeypatch.setattr(network, "exports_folder", lambda: tmp_path / "exports")
+
+
+@pytest.mark.parametrize("name", [MINILM, "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"])
+def test_vectors_equal_sentence_transformers(name):
+    ours, encoder = vectors(name, device="cpu")
+    assert isinstance(encoder.network, network.OnnxNetwork)
+    np.testing.assert_allclose(ours, reference(name), atol=1e-5)
+
+
+def test_bert_is_the_last_hidden_state_of_cls():
+    name = "google-bert/bert-base-uncased"
+    tokens = AutoTokenizer.from_pretrained(name)(TEXTS, padding=True, truncation=True, return_tensors="pt")
+    with torch.inference_mode():
+        theirs = torch.nn.functional.normalize(AutoModel.from_pretrained(name)(**tokens).last_hidden_state[:, 0])
+    np.testing.assert_allclose(vectors(name, "cls")[0], theirs, atol=1e-5)
+
+
+@pytest.mark.parametrize("extra", ["cls", "max", "dense"])
+def test_a_saved_folder_keeps_its_own_pooling(extra):
+    from sentence_transformers.sentence_transformer.modules import Dense, Pooling
+
+    modules = [SentenceTransformer(MINILM)[0], Pooling(384, "mean" if extra == "dense" else extra)]
+    SentenceTransformer(modules=modules + [Dense(384, 8)] * (extra == "dense")).save("model")
+    np.testing.assert_allclose(vectors("model", backend="torch")[0], reference("model"), atol=1e-5)
+
+
+def test_a_publishers_onnx_file_is_used():
+    ours, encoder = vectors("Xenova/all-MiniLM-L6-v2", device="cpu")
+    assert not encoder.checkpoint.has_torch_weights
+    np.testing.assert_allclose(ours[:3], reference(MINILM)[:3], atol=1e-4)
+
+
+def test_onnx_and_torch_scores_agree():
+    metrics = ["bert", "embedding", "correctness", "faithfulness", "bert_score"]
+    fast, slow = (sector_cli.evaluate(SAMPLE_WITH_CONTEXT, metrics, backend=b, cache=False) for b in ("auto", "torch"))
+    for key, values in fast.result.scores.items():
+        np.testing.assert_allclose(values, slow.result.scores[key], atol=1e-4)
+    assert fast.verdicts == slow.verdicts
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
+def test_gpu_and_cpu_scores_agree():
+    gpu, cpu = (sector_cli.evaluate(SAMPLE, ["correctness", "bert"], device=d, cache=False) for d in ("cuda", "cpu"))
+    assert gpu.summary == pytest.approx(cpu.summary, abs=1e-4) and gpu.verdicts == cpu.verdicts
+
+
+def test_an_export_that_differs_is_thrown_away(own_exports, monkeypatch):
+    monkeypatch.setattr(network, "_EXPORT_TOLERANCE", -1)
+    ours, encoder = vectors(MINILM, device="cpu")
+    assert not isinstance(encoder.network, network.OnnxNetwork) and not list(Path("exports").rglob("*.onnx"))
+    np.testing.assert_allclose(ours, reference(MINILM), atol=1e-5)
+
+
+def test_a_damaged_export_costs_a_warning(own_exports, caplog):
+    right = vectors(MINILM, device="cpu")[0]
+    next(Path("exports").rglob("*.onnx")).write_bytes(b"junk")
+    np.testing.assert_allclose(vectors(MINILM, device="cpu")[0], right, atol=1e-5)
+    assert "runs on torch" in caplog.text
+
+
+def test_missing_weights_are_never_filled_in_at_random():
+    shutil.copytree(Models().encoder(MINILM).checkpoint.folder, "model")
+    config = Path("model/config.json")
+    config.write_text(config.read_text().replace('"num_hidden_layers": 6', '"num_hidden_layers": 7'))
+    with pytest.raises(sector_cli.ModelError, match="no weights for"):
+        vectors("model")
+
+
+def test_a_model_that_cannot_be_had_exits_3_with_the_fix(cli, server, tmp_path):
+    empty = {"HF_HOME": str(tmp_path / "hf"), "HF_ENDPOINT": server.url}
+    server.script = lambda request: (403, {"error": "refused"})
+    for metric in ("bge_large", "bleurt", "glove"):
+        error = cli.process("run", SAMPLE, "-m", "bleu", "-m", metric, code=3, **empty).err
+        assert f"--set {metric}." in error and "-m bleu" in error and "Traceback" not in error
+    asked = len(server.requests)
+    assert "sector-eval download bert" in cli.process("run", SAMPLE, "-m", "bert", "--offline", code=3, **empty).err
+    assert len(server.requests) == asked and not Path("response.csv").exists()
+
+
+@pytest.mark.skipif(torch.cuda.is_available(), reason="there is a GPU")
+def test_a_device_that_is_absent_exits_3(cli):
+    assert "--device cpu" in cli("run", SAMPLE, "-m", "bert", "--device", "cuda", code=3).err

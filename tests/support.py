@@ -1,0 +1,153 @@
+"""What tests share."""
+
+import csv
+import json
+import os
+import socket
+import subprocess
+import sys
+import threading
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+from typer.testing import CliRunner
+
+import sector_cli
+from sector_cli.cli.app import app
+
+ROOT = Path(__file__).resolve().parent.parent
+SHARED = ROOT.parent / "shared"
+SAMPLE = ROOT / "data" / "sample.csv"
+SAMPLE_WITH_CONTEXT = ROOT / "data" / "sample_with_context.csv"
+MINILM = "sentence-transformers/all-MiniLM-L6-v2"
+HEADERS = ("Question", "Expected Answer", "Chatbot Response")
+COMMAND = [sys.executable, "-m", "sector_cli"]
+
+
+@dataclass
+class Outcome:
+    code: int
+    out: str
+    err: str
+
+
+class Cli:
+    def __call__(self, *arguments, code=0):
+        """Run a command in this process, and check its exit code."""
+        result = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+        return self._checked(Outcome(result.exit_code, result.stdout, result.stderr), code)
+
+    def process(self, *arguments, code=0, stdin=b"", **environment):
+        """Run it in a process of its own, as a user does."""
+        command = [*COMMAND, *map(str, arguments)]
+        done = subprocess.run(command, input=stdin, capture_output=True, env={**os.environ, **environment}, timeout=600)
+        return self._checked(
+            Outcome(done.returncode, *(s.decode(errors="replace") for s in (done.stdout, done.stderr))), code
+        )
+
+    @staticmethod
+    def _checked(outcome, code):
+        assert outcome.code == code, outcome.out + outcome.err
+        assert "This was not expected" not in outcome.err, outcome.err
+        return outcome
+
+
+def write_bank(rows, name="bank.csv", headers=HEADERS):
+    with open(name, "w", encoding="utf-8", newline="") as stream:
+        csv.writer(stream).writerows([headers, *rows])
+    return Path(name)
+
+
+def read_rows(name="response.csv"):
+    with open(name, encoding="utf-8-sig", newline="") as stream:
+        return list(csv.DictReader(stream))
+
+
+def read_record(name="response.run.json"):
+    def refuse(constant):
+        raise AssertionError(f"{constant} is not JSON")
+
+    return json.loads(Path(name).read_bytes(), parse_constant=refuse)
+
+
+def score(metric, *pairs, **options):
+    """Evaluate (expected, response) pairs with one metric."""
+    rows = [{"expected": expected, "response": response} for expected, response in pairs]
+    return sector_cli.evaluate(rows, [metric], options={metric: options})
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def wait_for(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.05)
+
+
+def is_listening(port):
+    with suppress(OSError), socket.create_connection(("127.0.0.1", port), 1):
+        return True
+    return False
+
+
+def chat_reply(text):
+    return 200, {"choices": [{"message": {"role": "assistant", "content": text}}]}
+
+
+class ScriptedServer(ThreadingHTTPServer):
+    """On loopback. `script(request)` returns a status, a body and, optionally, headers."""
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.requests = []
+        self.script = lambda request: chat_reply("Echo: " + request.prompt)
+
+    def __enter__(self):
+        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
+        return self
+
+    def __exit__(self, *failure):
+        self.shutdown()
+        self.server_close()
+
+
+@dataclass
+class Request:
+    path: str
+    headers: dict
+    body: object
+    at: float
+
+    @property
+    def prompt(self):
+        return self.body["messages"][-1]["content"]
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        body = json.loads(self.rfile.read(int(self.headers.get("content-length", 0))) or "null")
+        request = Request(
+            self.path, {name.lower(): value for name, value in self.headers.items()}, body, time.monotonic()
+        )
+        self.server.requests.append(request)
+        status, reply, *headers = self.server.script(request)
+        content = reply if isinstance(reply, bytes) else json.dumps(reply).encode()
+        with suppress(OSError):  # The client may have timed out.
+            self.send_response(status)
+            for name, value in {"Content-Length": str(len(content)), **dict(*headers)}.items():
+                self.send_header(name, value)
+            self.end_headers()
+            self.wfile.write(content * (self.command != "HEAD"))
+
+    do_GET = do_HEAD = do_POST
+
+    def log_message(self, *unused):
+        pass
