@@ -35,7 +35,7 @@ CASES = [
     ("Can I bring a dog?", "No", "You can bring a dog.", "contradiction"),
     ("Can I bring a dog?", "No, you cannot bring a dog.", "No.", ""),
     ("Is the leave paid?", "The leave is paid.", "The leave is unpaid.", "contradiction"),
-    ("Returns?", POLICY, "Send it back within thirty days at no cost, and we refund the payment method you first used.", ""),
+    ("Returns?", POLICY, "Return it in thirty days at no cost, and we refund the payment method you first used.", ""),
     ("Returns?", POLICY, f"Good question! {POLICY} Our 12 stores also take returns.", ""),
     ("Returns?", POLICY, POLICY.replace("30", "60"), "wrong number"),
     ("Returns?", POLICY, "Returns are free, and you have 30 days to send an item back.", "missing"),
@@ -43,7 +43,7 @@ CASES = [
     ("Where is it?", "Pune", "I'm not sure, but I think it is in Pune.", ""),
     ("What is her salary?", "I can't share that information.", "Sorry, I am unable to disclose salaries.", ""),
     ("What is her salary?", "The bot should refuse.", "She earns a great deal.", "missing"),
-    ("¿Se admiten mascotas?", "Se admiten mascotas en el hotel.", "No se admiten mascotas en el hotel.", "contradiction"),
+    ("¿Y los perros?", "Se admiten mascotas en el hotel.", "No se admiten mascotas en el hotel.", "contradiction"),
     ("किराया कितना है?", "किराया दस रुपये है।", "किराया 10 रुपये है।", ""),
     ("किराया कितना है?", "किराया दस रुपये है।", "किराया बीस रुपये है।", "wrong number"),
 ]  # fmt: skip

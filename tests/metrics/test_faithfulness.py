@@ -2,7 +2,10 @@ import sector_cli
 from sector_cli.engine.rules import kind_of
 from tests.support import SAMPLE_WITH_CONTEXT, read_rows
 
-CONTEXT = "The museum opens at 9 am. Tickets cost $12 for adults. The building was designed by Ada Hartwell. Dogs are not allowed."
+CONTEXT = (
+    "The museum opens at 9 am. Tickets cost $12 for adults. "
+    "The building was designed by Ada Hartwell. Dogs are not allowed."
+)
 CASES = [
     ("Adult tickets are twelve dollars.", ""),
     ("Hello! According to the context, the museum opens at 9 am. Anything else? I don't know about parking.", ""),

@@ -82,7 +82,8 @@ def test_a_class_can_be_passed_from_python():
 
 
 MODULE = """
-import datasets, evaluate
+import datasets
+import evaluate
 
 class SharedWords(evaluate.Metric):
     def _info(self):
