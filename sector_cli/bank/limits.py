@@ -3,6 +3,8 @@
 #: A row with a longer cell, or with more sentences or items in a cell, is unscored.
 SCORED_CELL_CHARACTERS = 200_000
 PIECES_PER_CELL = 5_000
+#: For verdicts: the sentences that are judged, and their number times that of the sentences they are looked for in.
+CLAIMS, CLAIM_PAIRS = 1_000, 200_000
 
 #: A file beyond any of these is refused.
 CELL_CHARACTERS = 20_000_000

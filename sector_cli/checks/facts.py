@@ -37,6 +37,15 @@ class Fact(Claim):
     is_bare: bool = False
     #: Its clauses or list items, where it has several that each say something.
     parts: list[Content] = field(default_factory=list)
+    #: It says something without its question, as a phrase or a bare answer does not.
+    stands_alone: bool = True
+    #: The NLI model's first look at it had other sentences in view.
+    is_crowded: bool = True
+
+    def second_pair(self) -> Pair | None:
+        pair = super().second_pair() if self.stands_alone else None
+        is_respelled = pair is not None and not pair[1].startswith(self.statement.text)
+        return pair if self.is_crowded or is_respelled else None
 
 
 @dataclass
@@ -56,6 +65,8 @@ class Comparison:
         facts = Passage.of(list(dict.fromkeys(texts or expected.claims)), response.sentences[0].language)
         comparison = cls(question, facts, response, (expected.answer, answer))
         comparison.claims = [comparison._read(statement) for statement in facts.sentences]
+        comparison.claims[0].stands_alone = not (comparison.is_phrase or comparison.claims[0].is_bare)
+        comparison.claims[0].is_crowded = len(comparison.claims) > 1 or len(response.sentences) > 1
         return comparison
 
     @cached_property

@@ -8,7 +8,7 @@ from itertools import chain, pairwise
 import regex
 
 from sector_cli.checks.speech import is_negated
-from sector_cli.models.entailment import Inference
+from sector_cli.models.entailment import Inference, Pair
 from sector_cli.models.tokens import Reading
 from sector_cli.text.quantities import Quantity, quantities
 from sector_cli.text.terms import CONTENT, Term, Wording, terms
@@ -168,6 +168,25 @@ class Claim:
             return {(-1, one) for one, two in pairs if two in keys} | {(1, two) for one, two in pairs if one in keys}
 
         return bool(places(self.statement, absent) & places(other, spare) - {(-1, "^"), (1, "$")})
+
+    def second_pair(self) -> Pair | None:
+        """A simpler question for the NLI model, where it has not found the claim entailed.
+
+        It often misses an entailment that stands among other sentences, and it cannot convert units. So it is shown
+        the closest sentence alone, and the claim with its numbers spelled as they are there.
+        """
+        best, text = self.support[0], self.statement.text
+        if self.inference is None or self.inference.entailment > _SURE or self.content.share_in(best) < _RELATED:
+            return None
+        for number in reversed(self.statement.numbers):
+            twin = next((other for other in best.numbers if number.kind == other.kind and number.equals(other)), None)
+            if twin and text[number.start : number.end] == number.text:
+                text = text[: number.start] + twin.text + text[number.end :]
+        return _closed(best.text), _closed(text)
+
+    def reconsider(self, inference: Inference) -> None:
+        if self.inference is None or inference.entailment > self.inference.entailment:
+            self.add_inference(inference)
 
     def add_inference(self, inference: Inference) -> None:
         """Log-odds are scaled, and capped where more certainty says nothing more."""

@@ -1,18 +1,18 @@
 """Does the response agree with the expected answer? docs/verdicts.md gives the method."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from statistics import fmean
 
 from pydantic import Field
 
 from sector_cli.bank.bank import Row
 from sector_cli.checks.facts import Comparison, Fact
-from sector_cli.checks.speech import Speech, calls_for_refusal, parse, verbatim
+from sector_cli.checks.speech import Speech, calls_for_refusal, is_bare_answer, parse, verbatim, yes_or_no
 from sector_cli.checks.statements import Passage
 from sector_cli.checks.weights import least_log_odds, log_odds, probability
 from sector_cli.metrics.base import Evidence, Output, Score, Verdict
-from sector_cli.metrics.verdicts import VETO, Judgement, Judging, Route, VerdictOptions, asked, lacking
+from sector_cli.metrics.verdicts import VETO, Judgement, Judging, Route, VerdictOptions, asked, lacking, too_long
 from sector_cli.text.display import quoted
 from sector_cli.text.markup import plain
 from sector_cli.text.split import alternatives, comparable
@@ -66,7 +66,11 @@ class Correctness(Judging):
             case.decided = _accepted(row.response, "It is the expected answer.")
         elif case.speech.refusals and any(calls_for_refusal(answer, phrases) for answer in answers):
             case.decided = _accepted(case.speech.refusals[0], "The expected answer calls for a refusal.")
+        elif any(is_bare_answer(one) and yes_or_no(one) is case.speech.answer for one in map(plain, answers)):
+            case.decided = _accepted(case.speech.claims[0], "It is the expected yes or no.")
         else:
+            if refused := too_long(row.expected, row.response):
+                return replace(case, decided=refused)
             parsed = [parse(answer, phrases) for answer in answers]
             # An expected greeting or refusal is itself what must be said.
             wanted = [

@@ -10,7 +10,7 @@ from sector_cli.checks.speech import parse
 from sector_cli.checks.statements import Claim
 from sector_cli.checks.weights import log_odds, probability
 from sector_cli.metrics.base import Output, Score, Verdict
-from sector_cli.metrics.verdicts import VETO, Judgement, Judging, Route, VerdictOptions, asked, lacking
+from sector_cli.metrics.verdicts import VETO, Judgement, Judging, Route, VerdictOptions, asked, lacking, too_long
 from sector_cli.text.display import quoted
 
 _NO_CLAIM = "the response makes no claim"
@@ -26,7 +26,9 @@ class Faithfulness(Judging):
     language_roles = ("question", "context", "response")
 
     def score(self, rows: Sequence[Row]) -> list[Score]:
-        return [self.decide(route, grounding) for route, grounding in self.gather(rows)]
+        refused = [too_long(row.response, row.context) for row in rows]
+        gathered = iter(self.gather([row for row, score in zip(rows, refused, strict=True) if score is None]))
+        return [score or self.decide(*next(gathered)) for score in refused]
 
     def gather(self, rows: Sequence[Row]) -> list[tuple[Route, Grounding]]:
         found = []

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, Protocol
 
 from pydantic import Field, StringConstraints
 
+from sector_cli.bank import limits
 from sector_cli.bank.bank import Row
 from sector_cli.bank.roles import Role
 from sector_cli.checks.statements import Claim, Passage
@@ -14,7 +15,7 @@ from sector_cli.checks.weights import WEIGHTS, fingerprint
 from sector_cli.metrics.base import Evidence, Metric, ModelIdentities, Options, Score, Verdict
 from sector_cli.metrics.item_match import MULTILINGUAL_MINILM
 from sector_cli.metrics.notes import UNREADABLE, notes_on, supplied_by
-from sector_cli.models.entailment import Inference, Pair
+from sector_cli.models.entailment import Entailment, Inference, Pair
 from sector_cli.models.tokens import worst
 from sector_cli.models.transformer import Encoded
 from sector_cli.text.display import quoted
@@ -110,9 +111,7 @@ class Judging(Metric):
             for inquiry in waiting:
                 inquiry.add_similarity(vectors)
             if nli:
-                inferences = self.models.entailment(nli[0]).infer(one.pair(c) for one in waiting for c in one.claims)
-                for inquiry in waiting:
-                    inquiry.add_inference(inferences)
+                _infer(self.models.entailment(nli[0]), waiting)
 
     def conclude(self, judged: Sequence[Judgement], score: float, route: Route, roles: tuple[Role, Role]) -> Score:
         """`roles` are where the claims come from, and where they were looked for."""
@@ -148,6 +147,26 @@ class Judging(Metric):
         if note == _WITHOUT_NLI:
             return f"One is more accurate, and slower: --set {self.name}.multilingual_nli={MULTILINGUAL_NLI}"
         return "Check --language, or name models that know this script." if note == UNREADABLE else None
+
+
+def _infer(model: Entailment, inquiries: Sequence[Inquiry]) -> None:
+    inferences = model.infer(one.pair(claim) for one in inquiries for claim in one.claims)
+    for inquiry in inquiries:
+        inquiry.add_inference(inferences)
+    doubtful = [(claim, pair) for one in inquiries for claim in one.claims if (pair := claim.second_pair())]
+    inferences = model.infer(pair for _, pair in doubtful)
+    for claim, pair in doubtful:
+        claim.reconsider(inferences[pair])
+
+
+def too_long(judged: str, searched: str) -> Score | None:
+    """The score of a row that would take many minutes."""
+    if len(judged) + len(searched) < limits.CLAIMS:
+        return None
+    claims = len(sentences(judged)) + judged.count(" || ")
+    if claims > limits.CLAIMS or claims * len(sentences(searched)) > limits.CLAIM_PAIRS:
+        return Score(notes=["the row is over the limit on sentences to compare"])
+    return None
 
 
 def asked(row: Row, language: str) -> Passage:

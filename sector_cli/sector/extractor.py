@@ -17,10 +17,9 @@ from sector_cli.models.store import Models
 from sector_cli.models.tokens import Reading
 from sector_cli.sector.comparators import COMPARATORS, geometric_mean_of_best, has_keyword, keywords
 from sector_cli.sector.matchers import Coverage, Embedded, Jaccard, VectorSum, WordSets
-from sector_cli.sector.parsing import Parsed, Parser
+from sector_cli.sector.parsing import Parsed, Parser, cut
 from sector_cli.sector.search import Match, Matcher, Search, count_windows, effective, find_match
 from sector_cli.text.language import LanguageCode, detect
-from sector_cli.text.split import sentences
 
 #: Records are made only for a call that asks for them, so the level is always open.
 window_log = logging.getLogger("sector_cli.sector.windows")
@@ -37,7 +36,7 @@ class SectorOptions(BaseModel):
     search: Search = Field("sequential", description="Which windows of reference sentences are tried.")
     max_window_size: int = Field(2, ge=1, le=100, description="The most sentences in a window.")
     matcher: Literal["semantic", "sentcomp", "keycomp"] = Field("semantic", description="How a window is scored.")
-    combine_threshold: float = Field(0.99, ge=0, le=1, description="The first window to reach this ends the search.")
+    combine_threshold: float = Field(1.0, ge=0, le=1, description="The first window to reach this ends the search.")
     top_n_individual: int = Field(2, ge=1, description="How many of its best comparators make a sentence's score.")
     top_n_aggregated: int = Field(2, ge=1, description="How many of the best sentences make the row's score.")
     model: str | None = Field(
@@ -101,10 +100,10 @@ class Extractor:
         return self.options.language or detect(text, reference)
 
     def check_size(self, text: str, reference: str) -> None:
-        options, size = self.options, len(sentences(reference))
+        options, size = self.options, len(cut(reference))
         work = count_windows(size, options.max_window_size, effective(options.search, self.embeds))
         # An embedded window serves every sentence of the text; the others are scored once for each.
-        if work > (_MOST_EMBEDDED_WINDOWS if self.embeds else _MOST_WINDOWS / max(len(sentences(text)), 1)):
+        if work > (_MOST_EMBEDDED_WINDOWS if self.embeds else _MOST_WINDOWS / max(len(cut(text)), 1)):
             count = count_windows(size, options.max_window_size, options.search)
             raise UsageError(
                 f"The search '{options.search}' over {size:,} sentences, up to {options.max_window_size} at a "
@@ -114,13 +113,17 @@ class Extractor:
 
     def extract(self, pairs: Sequence[tuple[str, str]]) -> list[Extraction]:
         """For each pair of text and reference. All their sentences are parsed in one batch."""
-        cut = [(sentences(text), sentences(reference), self.language_of(text, reference)) for text, reference in pairs]
-        cleaned = [(list(map(self.hooks.clean_input, a)), list(map(self.hooks.clean_reference, b))) for a, b, _ in cut]
+        sides = [(cut(text), cut(reference), self.language_of(text, reference)) for text, reference in pairs]
+        cleaned = [
+            (list(map(self.hooks.clean_input, a)), list(map(self.hooks.clean_reference, b))) for a, b, _ in sides
+        ]
         by_language: dict[str, list[str]] = defaultdict(list)
-        for (_, _, language), (text, reference) in zip(cut, cleaned, strict=True):
+        for (_, _, language), (text, reference) in zip(sides, cleaned, strict=True):
             by_language[language] += text + reference
         parsed = {language: self.parser.parse(texts, language) for language, texts in by_language.items()}
-        return [self._one(*original, *clean, parsed[original[2]]) for original, clean in zip(cut, cleaned, strict=True)]
+        return [
+            self._one(*original, *clean, parsed[original[2]]) for original, clean in zip(sides, cleaned, strict=True)
+        ]
 
     def _one(
         self,

@@ -11,13 +11,31 @@ from numpy.typing import NDArray
 
 from sector_cli.models.store import Models
 from sector_cli.text.language import ENGLISH
-from sector_cli.text.split import fold
+from sector_cli.text.split import fold, sentences
+from sector_cli.text.split import words as words_of
 from sector_cli.text.terms import CONTENT, terms
 
 _CONTENT_PARTS = ("NOUN", "PROPN", "VERB", "ADJ")
 _NEGATIONS = frozenset("not no never none nor neither nothing nobody without cannot".split())
 _SENTENCES_REMEMBERED = 20_000
 _THOUSANDS = regex.compile(r"(?<=\d),(?=\d{2,3}\b)")
+
+
+# Words that answer or exclaim, and the pronouns and auxiliaries of a short answer such as "Yes, it does."
+_SAYS_NOTHING = frozenset(
+    "yes yeah yep no nope oh ah wow well sure ok okay absolutely definitely certainly indeed "
+    "i you he she it we they am is are was were do does did has have can will should".split()
+)
+
+
+def cut(text: str) -> list[str]:
+    """Sentences. A bare "Yes!" stays with the next one: alone it would score 0, and so would any mean that takes it."""
+    found: list[str] = []
+    is_open = False
+    for sentence in sentences(text):
+        found[len(found) - is_open :] = [f"{found[-1]} {sentence}" if is_open else sentence]
+        is_open = _SAYS_NOTHING.issuperset(words_of(sentence))
+    return found
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,10 +79,10 @@ class Parser:
         named = regex.fullmatch(r"([a-z]{2,3})_[a-z_]+", self._pipeline)
         return language == (named[1] if named else self._models.linguistics(self._pipeline).language)
 
-    def parse(self, sentences: Iterable[str], language: str) -> dict[str, Parsed]:
+    def parse(self, texts: Iterable[str], language: str) -> dict[str, Parsed]:
         if len(self._known) > _SENTENCES_REMEMBERED:
             self._known.clear()
-        distinct = list(dict.fromkeys(sentences))
+        distinct = list(dict.fromkeys(texts))
         fresh = [text for text in distinct if (language, text) not in self._known]
         if fresh and self.reads(language):
             docs = self._models.linguistics(self._pipeline).parse(

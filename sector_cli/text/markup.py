@@ -5,8 +5,12 @@ import regex
 _RULES = [
     (regex.compile(pattern, regex.MULTILINE), replacement)
     for pattern, replacement in (
+        (r"[ \t]{20,}", " "),  # First, since the rules below would crawl through a long run of spaces.
         (r"^[ \t]*\[\^?\d+\^?\]:.*$", ""),  # a footnote's definition
-        (r"[ \t]*(?:\[\^?(?i:doc|source)?[ _:]?\d{1,3}(?:[,–-] ?\d{1,3})*\^?\](?:\([^\s)]*\))?|【[^】\n]{0,60}】)", ""),
+        (
+            r"[ \t]{0,3}(?:\[\^?(?i:doc|source)?[ _:]?\d{1,3}(?:[,–-] ?\d{1,3})*\^?\](?:\([^\s)]*\))?|【[^】\n]{0,60}】)",
+            "",
+        ),
         (r"!?\[([^\]\n]{1,300})\]\([^\s)]*\)", r"\1"),
         (r"(?i)<br ?/?>|</(?:p|li)>", "\n"),
         (r"(?i)</?(?:b|i|u|p|em|strong|ul|ol|li|code)>", ""),

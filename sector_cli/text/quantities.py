@@ -210,7 +210,7 @@ def quantities(text: str, language: str = ENGLISH) -> list[Quantity]:
     place, openers = 0, opening_words(language)
     while place < len(reader.tokens):
         token = reader.tokens[place]
-        if token.isalpha() and token not in openers and token not in _OTHER_OPENERS:
+        if not token[-1].isdecimal() and token not in openers and token not in _OTHER_OPENERS:
             place += 1  # Most words, so this is worth settling quickly.
             continue
         some, place = reader.date(place) or reader.clock(place) or reader.amount(place) or ([], place + 1)

@@ -21,6 +21,6 @@ def download(settings: Settings) -> Iterator[tuple[str, list[str]]]:
     pipeline = make_pipeline(settings, ROLES, ["correctness", "faithfulness"])
     for chosen in pipeline.metrics:
         models = chosen.signature(_TRIAL, pipeline.models)["models"]
-        if any("revision" in model for model in models.values()):
+        if models and "judge" not in models:
             score_rows(chosen, _TRIAL)  # Running a model once converts it, and shows that it works.
         yield chosen.label, list(dict.fromkeys(model["name"] for model in models.values() if "revision" in model))

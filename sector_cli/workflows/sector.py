@@ -1,6 +1,7 @@
 """Sector on two texts, with the Sector library's names for arguments and results."""
 
 import logging
+import threading
 from collections.abc import Callable, Mapping
 from functools import cache
 from typing import Any
@@ -13,6 +14,7 @@ from sector_cli.validation import validate
 
 Cleaner = Callable[[str], str]
 _models = cache(Models)  # Loaded once for all calls.
+_ONE_AT_A_TIME = threading.RLock()  # NLTK reads WordNet through one file position, which threads would garble.
 
 
 def run_sector(
@@ -107,6 +109,7 @@ def _extract(extractor: Extractor, text: object, reference: object) -> Extractio
     handler = logging.NullHandler() if window_log.hasHandlers() else logging.StreamHandler()
     window_log.addHandler(handler)
     try:
-        return extractor.extract([(text, reference)])[0]
+        with _ONE_AT_A_TIME:
+            return extractor.extract([(text, reference)])[0]
     finally:
         window_log.removeHandler(handler)

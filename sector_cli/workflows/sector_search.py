@@ -16,7 +16,7 @@ from sector_cli.workflows.examples import Examples
 
 # The defaults come first in each list, and so win a tie.
 _WINDOWS = [("sequential", 2), ("sequential", 1), ("sequential", 3), ("ordered", 2), ("ordered", 3)]
-_THRESHOLDS = {"semantic": (0.9, 0.8, 0.95, 1.0), "sentcomp": (1.0, 0.3, 0.6), "keycomp": (1.0, 0.5, 0.75)}
+_THRESHOLDS = {"semantic": (1.0, 0.8, 0.9, 0.95), "sentcomp": (1.0, 0.3, 0.6), "keycomp": (1.0, 0.5, 0.75)}
 _TOP_N = list(product((2, 1, 3, 6), (2, 1, 3, 100)))
 MOST_ROWS = 400
 

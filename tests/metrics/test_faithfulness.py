@@ -13,7 +13,7 @@ CASES = [
     ("Tickets cost $15 for adults.", "contradiction"),
     ("Tickets cost $9 for adults.", "contradiction"),
     ("Dogs are allowed.", "contradiction"),
-    ("The building was designed by Omar Lindqvist.", "contradiction"),
+    ("The building was designed by Omar Lindqvist.", "unsupported"),
     ("I'm sorry, I don't know.", "no claim"),
     ("", "empty"),
 ]
@@ -61,3 +61,14 @@ def test_a_row_with_nothing_to_ground_is_left_to_correctness():
         {"expected": "", "response": "Dogs are not allowed.", "context": CONTEXT},
     ]
     assert sector_cli.evaluate(rows).verdicts == ["pass", "pass", "unscored"]
+
+
+def test_a_row_with_too_many_sentences_is_unscored_and_the_rest_go_on():
+    many = " ".join(f"Fact number {n} holds." for n in range(1100))
+    found = sector_cli.evaluate(
+        [{"expected": e, "response": r, "context": e} for e, r in ((many, many + " Yes"), ("Pune", "Pune"))]
+    )
+    assert (
+        found.verdicts == ["unscored", "pass"]
+        and "correctness, faithfulness: the row is over the limit" in found.notes[0]
+    )

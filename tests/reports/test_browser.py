@@ -12,7 +12,7 @@ import sector_cli
 from tests.support import COMMAND, MINILM, SAMPLE_WITH_CONTEXT, free_port, is_listening, wait_for
 
 ATTACK = "</script><img src=x onerror=\"document.title='x'\"><b>hi</b>"
-expect.set_options(timeout=120_000)
+expect.set_options(timeout=60_000)
 
 
 @pytest.fixture

@@ -1,5 +1,6 @@
 import logging
 import tomllib
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +10,7 @@ import sector_cli
 from sector_cli import UsageError, extract_similar_sentences, run_sector
 from sector_cli.bank.reading import read_table
 from sector_cli.models.linguistics import Linguistics
-from tests.support import MINILM, SAMPLE_WITH_CONTEXT, read_rows, score, write_bank
+from tests.support import MINILM, SAMPLE, SAMPLE_WITH_CONTEXT, read_rows, score, write_bank
 
 REFERENCE = "The shop opens at nine. Parking is free for customers. Dogs are welcome inside."
 
@@ -131,7 +132,7 @@ def test_each_sentence_is_parsed_once_and_no_window_is(monkeypatch):
 
 
 def test_a_search_that_is_too_large_is_refused_with_its_count(cli):
-    bank = write_bank([("Yes it is.", "It is so. " * 200)], headers=("Response", "Context"))
+    bank = write_bank([("Yes it is.", "Dogs bark. " * 200)], headers=("Response", "Context"))
     error = cli(
         "run", bank, "-m", "sector", "--set", "sector.search=ordered", "--set", "sector.max_window_size=5", code=2
     ).err
@@ -184,3 +185,16 @@ def test_the_search_for_settings_writes_a_configuration(cli):
         Path("calibrated.toml").read_text()
     )["sector"].keys()
     assert "pass" in cli("run", SAMPLE_WITH_CONTEXT, "-c", "calibrated.toml").out
+
+
+def test_threads_get_the_same_scores():
+    texts = [row["Chatbot Response"] for row in read_rows(SAMPLE)]
+    with ThreadPoolExecutor(8) as pool:
+        together = list(pool.map(lambda text: run_sector(text, REFERENCE), texts))
+    assert together == [run_sector(text, REFERENCE) for text in texts]
+
+
+def test_a_bare_yes_does_not_sink_the_score():
+    matches, final = run_sector("Yes! Parking is free for customers.", REFERENCE)
+    assert [match["input_sentence"] for match in matches] == ["Yes! Parking is free for customers."]
+    assert final["sector_context_similarity"] == 1

@@ -19,7 +19,7 @@ def choose_settings() -> dict[str, Any]:
             "matcher": st.radio("Matcher", ["semantic", "sentcomp", "keycomp"]),
             "search": st.radio("Search", ["sequential", "ordered", "random"]),
             "max_window_size": st.slider("Largest window", 1, 5, 2),
-            "combine_threshold": st.slider("Stop at", 0.0, 1.0, 0.99),
+            "combine_threshold": st.slider("Stop at", 0.0, 1.0, 1.0),
             "top_n_individual": st.slider("Best comparators", 1, 6, 2),
             "top_n_aggregated": st.slider("Best sentences", 1, 10, 2),
         }
