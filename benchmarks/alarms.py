@@ -8,7 +8,7 @@ import numpy as np
 
 from sector_cli.analysis.statistics import bootstrap_drop, mcnemar
 
-ALPHA, RUNS, SCORE_RUNS = 0.05, 4000, 400
+ALPHA, RUNS, SCORE_RUNS = 0.05, 4000, 2000
 
 
 def verdict_alarms(rows: int, drop: float) -> float:
@@ -30,7 +30,7 @@ def score_alarms(rows: int, drop: float) -> float:
 if __name__ == "__main__":
     for name, alarms, drops in (
         ("pass rate", verdict_alarms, (0, 0.02, 0.03, 0.05, 0.1, 0.15)),
-        ("mean score", score_alarms, (0, 0.01, 0.02, 0.04)),
+        ("mean score", score_alarms, (0, 0.02, 0.04)),
     ):
         print(f"\n| Drop in the {name} | 100 rows | 1,000 rows |\n| --- | --- | --- |")
         for drop in drops:

@@ -22,7 +22,10 @@ from sector_cli.metrics.faithfulness import Faithfulness
 from sector_cli.metrics.verdicts import MULTILINGUAL_NLI
 from sector_cli.models.store import Models
 
-FOR = "words_found words_together all_words_found nothing_else_said same_yes_or_no wording_kept similarity entailment"
+FOR = (
+    "words_found words_together nearly_all_together all_words_found nothing_else_said same_yes_or_no wording_kept "
+    "similarity entailment"
+)
 NUMBERS = "number_missing number_replaced number_elsewhere"
 NLI = "entailment contradiction"
 PHRASE = (
@@ -34,7 +37,8 @@ SENTENCE = (
 PARAGRAPH = f"words_found words_together part_missing name_missing name_replaced {NUMBERS} only_negation_differs"
 ANY_FORM = f"{SENTENCE} name_replaced negation_differs same_yes_or_no echoes_question"
 NAMES = "name_missing name_replaced"
-CLAIM = f"words_found wording_kept rarest_word_added word_replaced {NAMES} {NUMBERS} only_negation_differs"
+WORDS = "words_found nearly_all_together wording_kept rarest_word_added word_replaced"
+CLAIM = f"{WORDS} {NAMES} {NUMBERS} only_negation_differs"
 FORMS = ("phrase", "sentence", "paragraph")
 MODELS = Models()
 

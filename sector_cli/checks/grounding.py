@@ -117,7 +117,8 @@ class Grounding:
         invented = claim.absent.absent_from(self.question)
         claim.features.update(
             words_found=content.share_in(self.context),
-            words_together=content.share_in(shown),
+            words_together=(together := content.share_in(shown)),
+            nearly_all_together=max(0.0, together - 0.7) / 0.3,
             rarest_word_added=max((term.weight for term in invented.terms if term.weight >= CONTENT), default=0.0),
             name_missing=float(bool(invented.names)),
             wording_kept=sum(key in shown_keys for key in keys) / max(len(keys), 1),
