@@ -10,7 +10,7 @@ from sector_cli.bank.bank import Row
 from sector_cli.checks.facts import Comparison, Fact
 from sector_cli.checks.speech import Speech, calls_for_refusal, is_bare_answer, parse, verbatim, yes_or_no
 from sector_cli.checks.statements import Passage
-from sector_cli.checks.weights import least_log_odds, log_odds, probability
+from sector_cli.checks.weights import log_odds, probability
 from sector_cli.metrics.base import Evidence, Output, Score, Verdict
 from sector_cli.metrics.verdicts import VETO, Judgement, Judging, Route, VerdictOptions, asked, lacking, too_long
 from sector_cli.text.display import quoted
@@ -18,10 +18,12 @@ from sector_cli.text.markup import plain
 from sector_cli.text.split import alternatives, comparable
 
 _CLOSEST_ALTERNATIVES = 3
+#: In log-odds: about the most that the models take from a phrase that was found word for word.
+_SAFE_MARGIN = 2.0
 
 
 class CorrectnessOptions(VerdictOptions):
-    skip_settled: bool = Field(True, description="Ask no model where its answer could not change the verdict.")
+    skip_settled: bool = Field(True, description="Ask no model where a short answer is there word for word.")
 
 
 @dataclass
@@ -87,13 +89,14 @@ class Correctness(Judging):
         return case
 
     def _is_settled(self, case: Case) -> bool:
-        """Whether the words alone pass the row, whatever the models would add."""
+        """Whether the words alone pass the row by a safe margin."""
         if not (self.options.skip_settled and case.comparisons and case.comparisons[0].is_phrase):
             return False
         fact = case.comparisons[0].claims[0]
         if fact.features["words_found"] < 1 or fact.features["negation_differs"]:
             return False
-        return probability(least_log_odds(self.weights(case.route, "phrase"), fact.features)) > self.options.threshold
+        odds = log_odds(self.weights(case.route, "phrase"), fact.features)
+        return probability(odds - _SAFE_MARGIN) > self.options.threshold
 
     def decide(self, case: Case) -> Score:
         if case.decided:
