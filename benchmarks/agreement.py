@@ -130,14 +130,14 @@ def similarity(rows: int) -> None:
     )
 
 
-def sector(rows: int) -> None:
+def sector() -> None:
     sets = {"begin": data.public("begin"), "mtrag": data.public("mtrag")}
     sets.update({"begin, buried": data.buried(sets["begin"]), "begin, tampered": data.tampered(sets["begin"])[0]})
     heading("sector: accuracy / kappa / AUC", "Score", *sets)
     found = {name: evaluate(examples, "sector") for name, examples in sets.items()}
     for key in ("sector.score", "sector.weakest", "sector.word_coverage"):
         line(f"`{key}`", *(" / ".join(measure(sets[name], found[name], key)) for name in sets))
-    sets = {"mtrag": sets["mtrag"], "begin, buried": sets["begin, buried"][:rows]}
+    sets = {"mtrag": sets["mtrag"], "begin, buried": sets["begin, buried"][:300]}
     heading("`sector.score` by combine_threshold: AUC", "Threshold", *sets)
     for threshold in (0.8, 0.9, 0.95, 0.99, 1.0):
         options = {"sector": {"combine_threshold": threshold}}
@@ -149,8 +149,8 @@ def sector(rows: int) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=["verdicts", "similarity", "sector"])
-    parser.add_argument("--rows", type=int, default=300, help="the sample of each set for the similarity metrics")
+    parser.add_argument("--rows", type=int, default=120, help="the sample of each set for the similarity metrics")
     arguments = parser.parse_args()
     logging.disable(logging.WARNING)
     for part in arguments.parts:
-        verdicts() if part == "verdicts" else {"similarity": similarity, "sector": sector}[part](arguments.rows)
+        {"verdicts": verdicts, "similarity": lambda: similarity(arguments.rows), "sector": sector}[part]()

@@ -23,6 +23,7 @@ _CLAUSE_WORDS = frozenset(
 )
 _LIST = regex.compile(r"\w, .* and \w")
 _PART_BREAK = regex.compile(r"[,;] | (?:and|or|plus|और|y|et|und|e|en|i) ")
+_TURNED = {"i": "you", "me": "you", "my": "your", "you": "we", "your": "our"}
 _INVERTED = regex.compile(
     r"(?i)^(is|are|was|were|can|could|will|would|should|must|may|do|does|did|has|have) "
     r"((?:(?:the|my|your|our|a|an|this|that) )?\S+) (.*?)\W*$"
@@ -166,23 +167,26 @@ class Comparison:
                 if gain > 0.1 or (sentence is fact.support[1] and not self.is_phrase):
                     chosen.append(sentence)
             shown = [sentence for sentence in shown if sentence in chosen]
-        if proposition := self._proposition(fact):
-            return Passage(shown).text, proposition
+        if asserted := self.proposition(fact):
+            return Passage(shown).text, asserted
         asked = " ".join(sentence.text for sentence in self.question.sentences[-2:])
         asked += "? " if asked[-1:].isalnum() else " "
         hypothesis = (asked if len(self.claims) == 1 else "") + Passage([fact.statement]).text
         return (asked + Passage(shown).text).strip(), hypothesis.strip()
 
-    def _proposition(self, fact: Fact) -> str | None:
-        """What a bare "Yes" asserts: "Can I bring a dog?" becomes "I can bring a dog"."""
+    def proposition(self, fact: Fact) -> str | None:
+        """What a bare "Yes" asserts: "Can I bring a dog?" becomes "you can bring a dog"."""
         if not (fact.is_bare and self.question.sentences and fact.statement.language == ENGLISH):
             return None
         inverted = _INVERTED.match(self.question.sentences[-1].text)
-        return f"{inverted[2]} {inverted[1].lower()} {inverted[3]}." if inverted else None
+        if inverted is None:
+            return None
+        stated = f"{inverted[2]} {inverted[1].lower()} {inverted[3]}."
+        return regex.sub(r"\w+", lambda word: _TURNED.get(word[0].lower(), word[0]), stated)
 
     def add_inference(self, inferences: Mapping[Pair, Inference]) -> None:
         for fact in self.claims:
             found = inferences[self.pair(fact)]
-            if self.answers[0] is False and self._proposition(fact):
+            if self.answers[0] is False and self.proposition(fact):
                 found = Inference(found.contradiction, found.entailment, found.reading)
             fact.add_inference(found)

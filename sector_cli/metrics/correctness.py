@@ -111,6 +111,8 @@ class Correctness(Judging):
 
     def _judge(self, route: Route, comparison: Comparison, fact: Fact) -> Judgement:
         chance = probability(log_odds(self.weights(route, comparison.form), fact.features))
+        if fact.inference and comparison.proposition(fact):
+            chance = probability(fact.inference.entailment)  # A bare yes or no has no words to find.
         chance *= VETO if comparison.rejects(fact) else 1
         wanted, said = quoted(fact.statement.text), quoted(fact.support[0].text)
         if comparison.opposite_answer and fact is comparison.claims[0]:
@@ -119,6 +121,8 @@ class Correctness(Judging):
             return Judgement(
                 fact, chance, "contradiction", f"expected a {expected}, but the response is a {given}: {opening}"
             )
+        if calls_for_refusal(comparison.expected.text, self.options.refusal_phrases):
+            return Judgement(fact, chance, "missing", f"a refusal was expected, but the response says {said}")
         if fact.conflict and (fact.has_wrong_number or fact.is_contradicted):
             expected, given = (quoted(number.text) for number in fact.conflict)
             return Judgement(fact, chance, "wrong number", f"expected {expected}, but the response has {given}: {said}")

@@ -120,7 +120,7 @@ class BgeLarge(ItemMatch):
 
 class EmbeddingOptions(ItemOptions):
     model: str = Field(MULTILINGUAL_MINILM, description="A sentence-transformers model, or a local folder.")
-    threshold: float = Field(0.7, ge=0, le=1, description=_THRESHOLD)
+    threshold: float = Field(0.8, ge=0, le=1, description=_THRESHOLD)
     split: Literal["comma", "sentence"] = Field("sentence", description=_SPLIT)
 
 
