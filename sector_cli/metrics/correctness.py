@@ -106,6 +106,9 @@ class Correctness(Judging):
         best = max(range(len(scores)), key=lambda place: round(scores[place], 3))
         score = self.conclude(options[best], scores[best], case.route, ("expected", "response"))
         fails = score.verdict is not None and score.verdict.status != "pass"
+        if fails and calls_for_refusal(case.comparisons[best].expected.text, self.options.refusal_phrases):
+            reason = f"a refusal was expected, but the response says {quoted(case.row.response)}"
+            return replace(score, verdict=Verdict("fail", "missing", reason))
         is_evasive = case.speech.opens_with_refusal or (score.verdict is not None and score.verdict.kind == "missing")
         return _refused(case.speech, score) if fails and case.speech.refusals and is_evasive else score
 
@@ -121,8 +124,6 @@ class Correctness(Judging):
             return Judgement(
                 fact, chance, "contradiction", f"expected a {expected}, but the response is a {given}: {opening}"
             )
-        if calls_for_refusal(comparison.expected.text, self.options.refusal_phrases):
-            return Judgement(fact, chance, "missing", f"a refusal was expected, but the response says {said}")
         if fact.conflict and (fact.has_wrong_number or fact.is_contradicted):
             expected, given = (quoted(number.text) for number in fact.conflict)
             return Judgement(fact, chance, "wrong number", f"expected {expected}, but the response has {given}: {said}")

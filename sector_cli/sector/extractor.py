@@ -142,6 +142,9 @@ class Extractor:
                 tried = partial(window_log.debug, "%r against sentences %s: %.4f", sentence) if options.debug else None
                 size, threshold = options.max_window_size, options.combine_threshold
                 match = find_match(matcher_for(clean), len(reference), size, options.search, threshold, tried)
+                if match.score >= 1 and clean in clean_reference:
+                    # spaCy gives some words, such as 5 and 6, one vector. Of perfect matches, the very sentence wins.
+                    match = Match((clean_reference.index(clean),), match.score)
             scores = (
                 self._scores(clean, [clean_reference[index] for index in match.window], parsed) if self.compare else {}
             )
