@@ -85,7 +85,9 @@ class Source:
         cosines = {one: float(vectors[one.text].values @ vector) for one in self.statements}
 
         def closeness(one: Statement) -> float:
-            share = (sought.share_in(one.words) + wanted.content.share_in(one.words)) / 2
+            share = sought.share_in(one.words)
+            if sought is not wanted.content:
+                share = (share + wanted.content.share_in(one.words)) / 2
             return round(share + cosines[one], 2)  # Float noise varies with the batch, and must not choose.
 
         ranked = sorted(self.statements, key=closeness, reverse=True)

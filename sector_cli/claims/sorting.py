@@ -28,6 +28,7 @@ WORD_SLOTS = 8192
 _TURN = regex.compile(
     r"(?i),? (?:but|however|although|लेकिन|परंतु|किंतु|हालांकि|pero|mais|aber|maar|però|но)[, ] ?|; |，但是?"
 )
+_FIGURE = regex.compile(r"\d[\d.,]*")
 #: Taking a sentence back undoes an answer, so it needs more than the balance of probability.
 _SURE_RETRACTION = 0.7
 _WANTED_REFUSAL, _TERSE_REFUSAL = 0.2, 0.9
@@ -74,7 +75,7 @@ class Sorted:
 
 def word_slots(text: str) -> list[int]:
     """The slots of its words, its pairs of words and its shape. An embedding blurs "I can't" and "we can't"."""
-    tokens = ["^", *(regex.sub(r"\d[\d.,]*", "0", word) for word in words(text)[:80]), f"${text[-1:]}"]
+    tokens = ["^", *(_FIGURE.sub("0", word) for word in words(text)[:80]), f"${text[-1:]}"]
     marks = [*tokens[1:], *map(" ".join, pairwise(tokens)), f"length {len(tokens).bit_length()}"]
     return sorted({zlib.crc32(mark.encode(errors="replace")) % WORD_SLOTS for mark in marks})
 

@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 
 from sector_cli.claims.heads import shipped
+from sector_cli.models import defaults
 from sector_cli.models.encoder import Encoder
 from sector_cli.models.entailment import Entailment
 from sector_cli.models.files.checkpoint import content_hash
@@ -35,6 +36,8 @@ class Toolkit:
 
 
 def is_fitted_nli(model: Entailment) -> bool:
+    if model.checkpoint.revision == defaults.REVISIONS[defaults.ENGLISH_NLI]:
+        return True  # Its probe vouches for it, and hashing the weights takes seconds.
     weights = model.checkpoint.folder / "model.safetensors"
     return weights.is_file() and content_hash(weights, model.runtime.cache) == _FITTED_NLI
 

@@ -21,7 +21,7 @@ class Content:
     terms: Sequence[Term]
     numbers: Sequence[Quantity]
 
-    @property
+    @cached_property
     def weight(self) -> float:
         return sum(term.weight for term in self.terms) + len(self.numbers)
 

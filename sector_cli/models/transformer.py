@@ -20,8 +20,18 @@ from sector_cli.models.tokens import Reading, Tokenizer, Tokens, max_length_of
 #: Raise this when a change to tokenizing, pooling or `Reading` makes stored outputs wrong.
 _CACHE_VERSION = 1
 _READING = struct.Struct("<II?")
-# On a CPU, small batches are as fast as large ones and waste less on padding.
-_TOKENS_PER_BATCH = {"cpu": 512, "gpu": 16384}
+
+
+@dataclass(frozen=True)
+class _Budget:
+    """The most tokens of a batch, and the most that one input of it is padded by."""
+
+    tokens: int
+    padding: int
+
+
+# On a CPU, small batches are as fast as large ones, and one more batch costs no more than a little padding.
+_CPU, _GPU = _Budget(512, 10), _Budget(16384, 16384)
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,10 +106,12 @@ class Transformer:
 
     def _batches(self, tokens: dict[tuple[str, ...], Tokens]) -> Iterator[list[tuple[str, ...]]]:
         waiting = sorted(tokens, key=lambda texts: len(tokens[texts].ids), reverse=True)
+        widths = [max(self.width, len(tokens[texts].ids), 1) for texts in waiting]
         start = 0
         while start < len(waiting):
-            budget = _TOKENS_PER_BATCH["cpu" if choose_device(self.runtime.device) == "cpu" else "gpu"]
-            size = max(1, budget // max(self.width, len(tokens[waiting[start]].ids), 1))
+            budget = _CPU if choose_device(self.runtime.device) == "cpu" else _GPU
+            fitting = widths[start : start + max(1, budget.tokens // widths[start])]
+            size = sum(widths[start] - width <= budget.padding for width in fitting)
             yield waiting[start : start + size]
             start += size
 

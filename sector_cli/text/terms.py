@@ -100,6 +100,7 @@ class Wording:
             term for term in found if term.weight > 0.1 or (term.text[0].isupper() and term.weight > _LEAST_WEIGHT)
         )
         self._initials = "".join(term.key[0] if term.text[0].isupper() else " " for term in telling)
+        self._spellings: dict[str, float] = {}
 
     def has(self, term: Term) -> float:
         """1 for the same word, a little less for a similar spelling, else 0."""
@@ -109,6 +110,11 @@ class Wording:
             return 1.0
         if len(term.key) <= 3 or not term.key.isalpha():
             return 0.0
+        if term.text not in self._spellings:
+            self._spellings[term.text] = self._spelled_like(term)
+        return self._spellings[term.text]
+
+    def _spelled_like(self, term: Term) -> float:
         similar = process.extract(term.key, self._long, scorer=fuzz.ratio, score_cutoff=_SIMILAR_SPELLING, limit=3)
         return next((ratio / 100 for key, ratio, _ in similar if _may_be_one_word(term, self._keys[key], ratio)), 0.0)
 

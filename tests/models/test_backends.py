@@ -5,10 +5,11 @@ import numpy as np
 import pytest
 import torch
 from sentence_transformers import SentenceTransformer
-from transformers import AutoModel, AutoTokenizer
+from transformers import AutoModel, AutoTokenizer, DebertaV2Config, DebertaV2ForSequenceClassification
 
 import sector_cli
-from sector_cli.models.backends import export, network
+from sector_cli.models import defaults
+from sector_cli.models.backends import deberta, export, network
 from sector_cli.models.cache import Cache
 from sector_cli.models.runtime import Runtime
 from sector_cli.models.store import Models
@@ -56,6 +57,32 @@ def test_a_publishers_onnx_file_is_used():
     ours, encoder = vectors("Xenova/all-MiniLM-L6-v2", device="cpu")
     assert not encoder.checkpoint.has_torch_weights
     np.testing.assert_allclose(ours[:3], reference(MINILM)[:3], atol=1e-4)
+
+
+@pytest.mark.parametrize("buckets", [8, -1])
+@pytest.mark.parametrize("lengths", [[1], [2, 1], [9, 5, 3], [40, 17]])
+def test_our_arrangement_of_deberta_equals_that_of_transformers(lengths, buckets):
+    torch.manual_seed(0)
+    size = {"hidden_size": 16, "pooler_hidden_size": 16, "intermediate_size": 8, "num_attention_heads": 2}
+    kind = {"relative_attention": True, "share_att_key": True, "pos_att_type": ["p2c", "c2p"], "initializer_range": 0.5}
+    limits = {"vocab_size": 50, "num_hidden_layers": 3, "max_position_embeddings": 40, "position_buckets": buckets}
+    model = DebertaV2ForSequenceClassification(DebertaV2Config(**size, **kind, **limits)).eval()
+    ids = [torch.randint(1, 50, [length]).tolist() for length in lengths]
+    inputs = {name: torch.from_numpy(v) for name, v in network.pad(ids, [[0] * n for n in lengths], 0).items()}
+    with torch.inference_mode():
+        logits, states = deberta.Deberta(model)(**inputs)
+        theirs = model(**inputs, output_hidden_states=True)
+    real = inputs["attention_mask"] == 1
+    assert deberta.fits(model)
+    np.testing.assert_allclose(logits, theirs.logits, atol=1e-4)
+    np.testing.assert_allclose(states[-2][real], theirs.hidden_states[-2][real], atol=1e-4)
+
+
+def test_the_default_nli_model_is_converted_and_can_be_shared():
+    model = Models(Runtime(Cache(enabled=False), device="cpu")).entailment(defaults.ENGLISH_NLI, with_states=True)
+    assert isinstance(model.network, network.OnnxNetwork)
+    files = list(export.export_file(model.checkpoint, model.head).parent.iterdir())
+    assert len(files) == 2 and len({file.stat().st_mode for file in files}) == 1
 
 
 def test_onnx_and_torch_scores_agree():

@@ -1,16 +1,19 @@
 """Build a checkpoint's torch model, run it, and export it. Importing this module imports torch."""
 
 import inspect
+import shutil
 import warnings
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import onnx
 import torch
 import transformers
 from safetensors.torch import load_file
 
 from sector_cli.errors import ModelError
+from sector_cli.models.backends import deberta
 from sector_cli.models.backends.hardware import cpu_allowance
 from sector_cli.models.backends.network import INPUT_NAMES, Floats, Head, Inputs, pad
 from sector_cli.models.files.checkpoint import Checkpoint
@@ -37,12 +40,27 @@ class _Forward(torch.nn.Module):
             ).hidden_states[self.head]
         if self.head == "logits and states":
             output = self.model(input_ids, attention_mask=attention_mask, output_hidden_states=True, **extra)
-            inner = output.hidden_states[_INNER_LAYER]
-            second_text = token_type_ids.unsqueeze(-1).to(inner.dtype)
-            mean = (inner * second_text).sum(1) / second_text.sum(1).clamp(min=1)
-            return torch.cat([output.logits, output.hidden_states[-1][:, 0], mean], dim=1)
+            return _logits_and_states(output.logits, output.hidden_states, token_type_ids)
         output = self.model(input_ids, attention_mask=attention_mask, **extra)
         return output.logits if self.head == "logits" else output.last_hidden_state
+
+
+class _DebertaForward(torch.nn.Module):
+    def __init__(self, model: Any, head: Head) -> None:
+        super().__init__()
+        self.model = deberta.Deberta(model)
+        self.head = head
+
+    def forward(self, input_ids: Any, attention_mask: Any, token_type_ids: Any) -> Any:
+        logits, states = self.model(input_ids, attention_mask, token_type_ids)
+        return logits if self.head == "logits" else _logits_and_states(logits, states, token_type_ids)
+
+
+def _logits_and_states(logits: Any, states: Any, token_type_ids: Any) -> Any:
+    inner = states[_INNER_LAYER]
+    second_text = token_type_ids.unsqueeze(-1).to(inner.dtype)
+    mean = (inner * second_text).sum(1) / second_text.sum(1).clamp(min=1)
+    return torch.cat([logits, states[-1][:, 0], mean], dim=1)
 
 
 class TorchNetwork:
@@ -62,12 +80,11 @@ class TorchNetwork:
 
     def export(self, file: Path) -> None:
         example = self._random_inputs([9, 5])
-        with warnings.catch_warnings():
-            warnings.simplefilter(
-                "ignore"
-            )  # The tracer warns of every Python condition; the export is checked instead.
+        model, head = self._module.model, self._module.head
+        # The tracer warns of every Python condition; the export is checked instead.
+        with warnings.catch_warnings(action="ignore"):
             torch.onnx.export(
-                self._module,
+                _DebertaForward(model, head).eval() if deberta.fits(model) else self._module,
                 tuple(torch.from_numpy(example[name]) for name in INPUT_NAMES),
                 str(file),
                 input_names=list(INPUT_NAMES),
@@ -76,6 +93,7 @@ class TorchNetwork:
                 opset_version=17,
                 dynamo=False,
             )
+        _move_weights_out(file)
 
     def probes(self) -> list[Inputs]:
         """Shapes unlike the traced one, to catch an export that froze a length or a branch."""
@@ -88,6 +106,13 @@ class TorchNetwork:
         second = int(getattr(self._config, "type_vocab_size", 0) != 1)
         segments = [[0] * (length // 2) + [second] * (length - length // 2) for length in lengths]
         return pad(ids, segments, self._config.pad_token_id or 0)
+
+
+def _move_weights_out(file: Path) -> None:
+    """ONNX Runtime maps a file of weights, where it would copy a graph's own. It starts sooner, in less memory."""
+    if len(list(file.parent.iterdir())) == 1:  # The weights of a model of over 2 GB are outside already.
+        onnx.save(onnx.load(file), file, save_as_external_data=True, location="weights")
+        shutil.copymode(file, file.with_name("weights"))  # onnx makes it private, and users may share the models.
 
 
 def _load(checkpoint: Checkpoint, head: Head) -> Any:
