@@ -58,6 +58,12 @@ def test_ordinary_files_read_as_the_clean_one(content):
     assert (tuple(table.headers), list(map(tuple, table.rows))) == (HEADERS, ROWS)
 
 
+@pytest.mark.parametrize("around", ["%s\n// March\n", "// March\n\n%s", "```jsonl\n%s\n```\n"])
+def test_a_lone_record_may_have_a_comment_or_a_fence_too(around):
+    table = read(around % json.dumps(dict(zip(HEADERS, ROWS[0], strict=True))))
+    assert (tuple(table.headers), list(map(tuple, table.rows))) == (HEADERS, ROWS[:1])
+
+
 @pytest.mark.parametrize(
     ("content", "message"),
     [
@@ -72,7 +78,7 @@ def test_ordinary_files_read_as_the_clean_one(content):
         (b"\xd0\xcf\x11\xe0junk", "old XLS"),
         (b"PK\x03\x04junk", "not a readable XLSX"),
         ('{"question": "a"}\n{"question": \n', "Line 2 .* not valid JSON"),
-        ('{"question": "a"}\n// March\n', "Line 2 .* not valid JSON.* near '// March'"),
+        ('// Bank\n{"question": "a"} // March\n', "Line 2 .* not valid JSON.* near .*// March'"),
         ('[{"response": "a", "response": "b"}]', "'response' is given twice"),
         ('[{"response": ' + "[" * 100 + "]" * 100 + "}]", "levels deep"),
         ('[{"response": ' + "[" * 100_000, "levels deep"),

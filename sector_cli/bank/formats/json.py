@@ -75,7 +75,11 @@ def read_json(path: Path, name: str, encoding: str, named: Sequence[str]) -> Tab
             raise UsageError(
                 f"{name} is over the limit of {limits.JSON_BYTES / 1e6:.0f} MB for JSON. Use JSON Lines or CSV."
             )
-        return _table(_find_rows(_parse(stream.read(), name), name, named), name)
+        if second:
+            document = _parse(stream.read(), name)
+        else:
+            document = _parse(first, name, next(number for number, line in enumerate(stream, 1) if _holds_data(line)))
+        return _table(_find_rows(document, name, named), name)
 
 
 def _holds_data(line: str) -> bool:
