@@ -22,7 +22,7 @@ import numpy as np
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))  # So that it also runs as a plain script.
 
 import sector_cli
-from benchmarks import data
+from benchmarks import data, slow_bot
 from sector_cli.analysis.evaluation import Evaluation
 from sector_cli.engine.evidence import EvidenceFile
 from sector_cli.engine.result import Result
@@ -32,7 +32,6 @@ from sector_cli.models.lexical.linguistics import DEFAULT_PIPELINE
 from sector_cli.models.store import Models
 from sector_cli.reports.page import render
 from sector_cli.text.split import sentences
-from tests.support import ScriptedServer, chat_reply
 
 OURS = str(Path(sys.executable).with_name("sector-eval"))
 PEER = [sys.executable, str(Path(__file__).with_name("peers.py"))]
@@ -152,10 +151,9 @@ def long() -> None:
 
 def ask() -> None:
     """The ideal is that of a client that takes no time: 32 rounds of 100 ms."""
-    with ScriptedServer() as server:
-        server.script = lambda request: time.sleep(0.1) or chat_reply("Fine.")
-        questions = bank({"Question": f"Question {number}?"} for number in range(1000))
-        seconds = min(timed(OURS, "ask", questions, "--url", server.url, "--concurrency", "32")[0] for _ in range(3))
+    questions = bank({"Question": f"Question {number}?"} for number in range(1000))
+    command = [OURS, "ask", questions, "--url", slow_bot.start(), "--concurrency", "32"]
+    seconds = min(timed(*command)[0] for _ in range(3))
     report("`ask`, 1,000 questions, 32 at once, a bot that takes 100 ms, best of 3", seconds, 3.2, "the ideal")
 
 

@@ -36,3 +36,10 @@ def test_the_wheel_has_every_file():
     files = (file for file in (ROOT / "sector_cli").rglob("*") if file.is_file() and "__pycache__" not in file.parts)
     with zipfile.ZipFile(next(Path().glob("*.whl"))) as wheel:
         assert {file.relative_to(ROOT).as_posix() for file in files} <= set(wheel.namelist())
+
+
+def test_asking_a_bot_imports_nothing_that_scores():
+    script = "import sys, sector_cli.workflows.ask.asking; print(*sys.modules)"
+    imported = subprocess.run([sys.executable, "-c", script], check=True, capture_output=True, text=True).stdout.split()
+    assert "sector_cli.remote.bots" in imported
+    assert not {"numpy", "sector_cli.claims", "sector_cli.models.store"} & set(imported)

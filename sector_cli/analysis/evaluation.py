@@ -1,5 +1,6 @@
 """A result, with all that was concluded from it."""
 
+import heapq
 import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -176,7 +177,7 @@ class Evaluation:
 
     def evidence(self, index: int) -> dict[str, list[dict[str, Any]]]:
         """A row's pieces of evidence, by metric."""
-        return (self.result.evidence.of_row(index) if self.result.evidence else None) or {}
+        return self.result.evidence_of(index)
 
     @property
     def failures_by_kind(self) -> dict[str, int]:
@@ -209,13 +210,12 @@ class Evaluation:
 
     def worst_rows(self, most: int) -> list[int]:
         """Rows that broke or got worse, then rows that fail, each by the score that it failed on."""
-        values = np.array([self.deciding_score(index).goodness for index in range(len(self.result))])
         first = [*self.changes.broken, *self.changes.worse] if self.changes else []
         if self.verdicts:
-            candidates = np.flatnonzero(np.array(self.verdicts, object) == "fail")
+            candidates = [index for index, verdict in enumerate(self.verdicts) if verdict == "fail"]
         else:
-            candidates = np.flatnonzero(~np.isnan(values))
-        ranked = candidates[np.argsort(values[candidates], kind="stable")][: most + len(first)].tolist()
+            candidates = np.flatnonzero(~np.isnan(self.result.scores[main_keys(self.result)[0]])).tolist()
+        ranked = heapq.nsmallest(most + len(first), candidates, key=lambda index: self.deciding_score(index).goodness)
         return list(dict.fromkeys([*first, *ranked]))[:most]
 
     def __repr__(self) -> str:

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field
 
 from sector_cli.analysis.changes import Changes, better_rows
+from sector_cli.analysis.gate_settings import GateSettings
 from sector_cli.analysis.latency import percentile_95, seconds_in
 from sector_cli.analysis.outage import outage_in
 from sector_cli.analysis.repeats import mean_by_question
@@ -23,19 +23,6 @@ _NEEDS_A_RULE = (
     "needs verdicts, and these metrics give none. Add -m correctness, or a rule such as --pass-if 'bleu.score>=0.5'"
 )
 OUTAGE, LLM_JUDGE = "outage", "llm-judge"
-
-
-class GateSettings(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
-
-    min_pass_rate: float | None = Field(None, ge=0, le=1)
-    fail_under: list[str] = []
-    max_latency: float | None = Field(None, gt=0)
-    max_unscored: int = Field(0, ge=0)
-    max_new_failures: int | None = Field(None, ge=0)
-    alpha: float | None = Field(None, gt=0, lt=1)
-    test_output: str | None = None
-    allow_missing: bool = False
 
 
 @dataclass(frozen=True)

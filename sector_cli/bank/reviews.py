@@ -54,6 +54,11 @@ def has_reviews(bank: Bank) -> bool:
     return labels == {True, False}
 
 
+def count_reviewed(table: Table) -> int:
+    column = _column(table, ("review",))
+    return 0 if column is None else sum(read_label(cell) is not None for cell in table.column(column))
+
+
 def reviews_in(banks: Iterable[Bank]) -> dict[Texts, Review]:
     reviews: dict[Texts, Review] = {}
     places: dict[Texts, str] = {}

@@ -2,15 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Literal
-
-from pydantic import Field, model_validator
+from typing import Any
 
 from sector_cli.bank.bank import Row
+from sector_cli.engine.judge_settings import JudgeSettings
 from sector_cli.engine.plan import Chosen
 from sector_cli.engine.rules import PassRule
-from sector_cli.metrics.base import Options, Score, Verdict
-from sector_cli.metrics.judges import JudgeOptions, connect
+from sector_cli.metrics.base import Score, Verdict
+from sector_cli.metrics.judges import connect
 from sector_cli.metrics.opinions import PROMPT_VERSION, Opinion, opinion_on
 from sector_cli.models.cache import Cache
 from sector_cli.remote.calls import CallError, in_parallel
@@ -18,28 +17,6 @@ from sector_cli.remote.urls import chat_url, public_url
 
 #: The kind of a failure that only the LLM found.
 LLM = "llm"
-
-
-class JudgeSettings(JudgeOptions):
-    """The [judge] table."""
-
-    escalate: Literal["doubtful", "failed", "all", "none"] = "doubtful"
-    max_tokens: int = Field(4096, ge=1)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _names_a_judge(cls, values: Any) -> Any:
-        if isinstance(values, dict) and not (values.get("url") and values.get("model")):
-            raise ValueError("a judge needs --judge-url and --judge-model, or url and model under [judge]")
-        return values
-
-    def given(self) -> dict[str, Any]:
-        """What the user wrote. Some of it is no part of a signature, and `model_dump` leaves that out."""
-        return {name: getattr(self, name) for name in type(self).model_fields if name in self.model_fields_set}
-
-    def for_metrics(self) -> dict[str, Any]:
-        """The options of an LLM-judged metric that names no server of its own."""
-        return {name: getattr(self, name) for name in JudgeOptions.model_fields if name not in Options.model_fields}
 
 
 @dataclass(frozen=True)

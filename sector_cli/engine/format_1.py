@@ -10,6 +10,7 @@ import regex
 from sector_cli.engine.evidence import EvidenceFile
 from sector_cli.engine.outcome import FORBIDDEN_TEXT, REQUIRED_TEXT, RESPONSE, Fault, Outcome
 from sector_cli.engine.result import Result
+from sector_cli.engine.rules import key_tested_by
 from sector_cli.metrics.base import Status
 
 _JUDGES = ("correctness", "faithfulness")
@@ -59,7 +60,7 @@ def _verdicts(result: Result, index: int) -> dict[str, Status]:
     if reason.startswith("empty:"):
         return verdicts
     for condition in result.pass_rule.get("pass_if", []):
-        key = regex.split("[<>=]", condition)[0]
+        key = key_tested_by(condition)
         if not math.isnan(result.scores[key][index]):
             verdicts[condition] = "fail" if f"threshold: {key} is " in reason else "pass"
     for metric in result.metrics:

@@ -4,6 +4,7 @@ import hashlib
 import json
 import logging
 from collections import defaultdict
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,8 +13,8 @@ from pydantic import BaseModel, ValidationError, model_validator
 from sector_cli.bank.bank import Bank
 from sector_cli.bank.roles import Role
 from sector_cli.bank.table import Table
+from sector_cli.engine.columns import NOTES
 from sector_cli.engine.outcome import Decider, Fault, Outcome
-from sector_cli.engine.result import NOTES, Result
 from sector_cli.errors import UsageError
 from sector_cli.metrics.base import Output, Status
 
@@ -149,10 +150,10 @@ def row_hashes(bank: Bank) -> list[str]:
     return [hashlib.blake2b(text.encode(errors="replace"), digest_size=6).hexdigest() for text in texts]
 
 
-def outcome_records(result: Result) -> list[OutcomeRecord]:
+def outcome_records(outcomes: Sequence[Outcome], verdicts: Sequence[str]) -> list[OutcomeRecord]:
     members = defaultdict(list)
-    for index, outcome in enumerate(result.outcomes):
-        members[result.verdicts[index] if result.verdicts else "", outcome].append(index + 1)
+    for index, outcome in enumerate(outcomes):
+        members[verdicts[index] if verdicts else "", outcome].append(index + 1)
     return [
         OutcomeRecord(
             verdict=verdict,

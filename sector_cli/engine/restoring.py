@@ -12,10 +12,11 @@ from sector_cli.bank.bank import Bank
 from sector_cli.bank.roles import assign
 from sector_cli.bank.table import Table
 from sector_cli.engine import format_1
+from sector_cli.engine.columns import NOTES, REASON, VERDICT
 from sector_cli.engine.evidence import EvidenceFile
 from sector_cli.engine.outcome import Outcome
 from sector_cli.engine.record import Record, drop_our_columns, evidence_path, recorded_roles, row_hashes
-from sector_cli.engine.result import NOTES, REASON, VERDICT, MetricResult, Result
+from sector_cli.engine.result import MetricResult, Result
 from sector_cli.errors import UsageError
 
 

@@ -11,12 +11,10 @@ from numpy.typing import NDArray
 from sector_cli.bank.bank import Bank
 from sector_cli.bank.reviews import Reviews
 from sector_cli.bank.table import Cell, free_name
+from sector_cli.engine.columns import DECIDED_BY, DOUBTFUL, NOTES, QUESTION_RATE, REASON, VERDICT
 from sector_cli.engine.evidence import EvidenceFile
 from sector_cli.engine.outcome import Outcome
 from sector_cli.metrics.base import Output
-
-VERDICT, REASON, NOTES = "Verdict", "Reason", "Eval Notes"
-DOUBTFUL, DECIDED_BY, QUESTION_RATE = "Doubtful", "Decided By", "Question Pass Rate"
 
 
 @dataclass
@@ -63,6 +61,10 @@ class Result:
     def pass_rate(self) -> float | None:
         """Passes over all rows, unscored ones included."""
         return self.verdicts.count("pass") / len(self) if self.verdicts else None
+
+    def evidence_of(self, index: int) -> dict[str, list[dict[str, Any]]]:
+        """A row's pieces of evidence, by metric."""
+        return (self.evidence.of_row(index) if self.evidence else None) or {}
 
     def question_pass_rate(self, index: int) -> float:
         """Over all tries of a row's question."""

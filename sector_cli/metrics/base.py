@@ -2,13 +2,15 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Literal
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from sector_cli.bank.bank import Row
 from sector_cli.bank.roles import Role
-from sector_cli.models.store import Models
+
+if TYPE_CHECKING:
+    from sector_cli.models.store import Models
 
 Status = Literal["pass", "fail", "unscored"]
 #: For each model that a metric uses, by the name of the option that chose it: its name and revision.
@@ -105,7 +107,9 @@ class Metric:
     #: By default each acceptable answer is scored as a row of its own, and the best main output counts.
     reads_alternatives: bool = False
 
-    def __init__(self, options: Any = None, models: Models | None = None) -> None:
+    def __init__(self, options: Any = None, models: "Models | None" = None) -> None:
+        from sector_cli.models.store import Models  # Only here, so that reading settings loads no numpy.
+
         self.options = self.Options() if options is None else options
         self.models = models or Models()
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from sector_cli.models.cache import Cache, digest
+from sector_cli.remote.answer import BLOCKED, ending_of
 from sector_cli.remote.calls import CallError, Retrier
 from sector_cli.remote.endpoint import Endpoint, Incoming, Rejection
 from sector_cli.remote.paths import at, text_of
@@ -110,10 +111,10 @@ class Judge:
         tokens = [at(reply, f"usage.{name}_tokens") for name in ("prompt", "completion")]
         read, written = (count if isinstance(count, int) else 0 for count in tokens)
         self._count(input_tokens=read, output_tokens=written)
-        ending = at(reply, "choices.0.finish_reason")
+        ending = ending_of(reply)
         if ending == "length":
             raise CallError(f"its reply was cut off at {self._settings['max_tokens']} tokens (raise max_tokens)")
-        if ending == "content_filter" or at(reply, "choices.0.message.refusal"):
+        if ending == BLOCKED or at(reply, "choices.0.message.refusal"):
             raise CallError("it declined to reply")
         text = text_of(at(reply, "choices.0.message.content")) or ""
         if not text.strip():

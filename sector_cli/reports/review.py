@@ -16,7 +16,7 @@ _TITLES = {"question": "Question", "expected": "Expected", "context": "Context",
 
 def row_to_review(result: Result, index: int, heading: str, earlier: Review | None) -> Iterator[RenderableType]:
     row, verdict = result.bank.row(index), result.verdicts[index]
-    evidence = (result.evidence.of_row(index) if result.evidence else None) or {}
+    evidence = result.evidence_of(index)
     yield text(f"\n{heading}", "bold reverse")
     for question, response in row.history:
         yield text(f"Earlier: {question}\n         {response}", "dim")

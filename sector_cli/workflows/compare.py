@@ -21,7 +21,8 @@ from sector_cli.reports import side_by_side
 from sector_cli.reports.formats import renderer_for
 from sector_cli.workflows.common.alerts import alert
 from sector_cli.workflows.common.baseline import check_baseline, is_outdated
-from sector_cli.workflows.common.loading import load_result, load_reviews
+from sector_cli.workflows.common.loading import load_reviews
+from sector_cli.workflows.common.results import load_result
 from sector_cli.workflows.common.saving import result_files, save_reports
 from sector_cli.workflows.common.settings import Settings, load_settings
 

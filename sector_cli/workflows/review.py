@@ -12,7 +12,8 @@ from sector_cli.engine.outcome import REVIEW
 from sector_cli.engine.record import record_path
 from sector_cli.engine.result import Result
 from sector_cli.errors import UsageError
-from sector_cli.workflows.common.loading import load_result, load_reviews
+from sector_cli.workflows.common.loading import load_reviews
+from sector_cli.workflows.common.results import load_result
 from sector_cli.workflows.common.saving import result_files
 from sector_cli.workflows.common.settings import Settings
 

@@ -21,6 +21,7 @@ from sector_cli.metrics.base import Metric
 from sector_cli.reports.formats import renderer_for
 from sector_cli.workflows.common.baseline import check_baseline, compare_with, open_baseline
 from sector_cli.workflows.common.history import append, entry_for, read_history
+from sector_cli.workflows.common.keeping import keep_reviews_in
 from sector_cli.workflows.common.loading import load_bank, load_reviews, path_of
 from sector_cli.workflows.common.rolling import Destination, choose_output, failed_output, keep_replaced_baseline
 from sector_cli.workflows.common.saving import result_files, save_reports, save_result
@@ -96,6 +97,7 @@ def _save(evaluation: Evaluation, output: Path, settings: Settings, rolling: boo
     else:
         destination = Destination(output)
         keep_replaced_baseline(output, evaluation.result)
+    keep_reviews_in(destination.path, evaluation.result)
     save_result(evaluation, destination.path, settings, is_baseline=rolling and destination.path == output)
     remarks = [*evaluation.remarks, *destination.remarks]
     return replace(evaluation, files=result_files(destination.path), remarks=remarks, accepted=destination.accepted)

@@ -38,6 +38,19 @@ def test_it_lapses(cli, changed):
     assert verdicts() == [("fail", "model")]
 
 
+def test_reviews_made_in_a_result_survive_the_next_run(cli):
+    for _ in range(2):
+        cli("run", write_bank(ROWS), *BY_WORDS)
+    assert not list(Path().glob("*.reviewed*"))
+    rows = read_rows()
+    marked = [[*row.values(), review] for row, review in zip(rows, ["fail", "", ""], strict=True)]
+    content = write_bank(marked, "response.csv", [*rows[0], "Review"]).read_bytes()
+    assert "--reviews response.reviewed.csv" in cli("run", "bank.csv", *BY_WORDS, "--quiet").err
+    assert Path("response.reviewed.csv").read_bytes() == content
+    cli("run", "bank.csv", *BY_WORDS, "--reviews", "response.reviewed.csv")
+    assert verdicts()[0] == ("fail", "review") and not Path("response.reviewed-2.csv").exists()
+
+
 def test_it_holds_in_the_baseline_too(cli):
     cli("run", write_bank(ROWS), *BY_WORDS, "-o", "old.csv")
     given = reviews((*ROWS[0], "fail", ""), (*ROWS[1], "pass", ""))

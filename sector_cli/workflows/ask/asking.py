@@ -1,14 +1,13 @@
 """Collect a chatbot's responses to a bank's questions. A conversation's turns go one after another."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from sector_cli.bank.atomic import check_writable, drafts
 from sector_cli.bank.bank import Bank, Row
 from sector_cli.bank.writing import Style, check_format, write_table
-from sector_cli.engine.pipeline import Progress
 from sector_cli.models.cache import digest
 from sector_cli.remote.answer import Answer
 from sector_cli.remote.bots import Bot, Turn
@@ -23,6 +22,8 @@ log = logging.getLogger(__name__)
 
 #: The rows that share a session: the turns of a conversation, or a lone row.
 Conversation = Sequence[Row]
+#: Called with the rows done and the rows in all.
+Progress = Callable[[int, int], None]
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import regex
 import tomli_w
 
 from sector_cli.engine.plan import Chosen
+from sector_cli.engine.rules import key_tested_by
 from sector_cli.errors import UsageError
 from sector_cli.metrics.base import main_output
 from sector_cli.workflows.common.settings import Settings
@@ -96,7 +96,7 @@ def _references(chosen: Chosen) -> set[str]:
 
 
 def _is_about(rule: str, metrics: Sequence[Chosen]) -> bool:
-    name = regex.split(r"[<>=]", rule)[0].strip().casefold()
+    name = key_tested_by(rule).strip().casefold()
     return any(name == chosen.label or name.startswith(f"{chosen.label}.") for chosen in metrics)
 
 

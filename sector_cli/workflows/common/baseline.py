@@ -17,7 +17,7 @@ from sector_cli.engine.result import Result
 from sector_cli.engine.reviewing import applied_reviews, with_reviews
 from sector_cli.errors import UsageError
 from sector_cli.workflows.common.alerts import alert
-from sector_cli.workflows.common.loading import load_result
+from sector_cli.workflows.common.results import load_result
 from sector_cli.workflows.common.settings import Settings
 
 log = logging.getLogger(__name__)

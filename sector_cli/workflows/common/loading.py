@@ -1,4 +1,4 @@
-"""Open a bank or an earlier result as the settings say."""
+"""Open a bank, or files of reviews, as the settings say."""
 
 import logging
 import os
@@ -15,9 +15,8 @@ from sector_cli.bank.reviews import HEADERS as REVIEW_HEADERS
 from sector_cli.bank.reviews import Review, Texts, reviews_in
 from sector_cli.bank.roles import Role, assign, find_column, own_header
 from sector_cli.bank.table import Table
+from sector_cli.engine.columns import NOTES
 from sector_cli.engine.record import drop_our_columns, read_record, recorded_roles
-from sector_cli.engine.restoring import Stored, restore
-from sector_cli.engine.result import NOTES
 from sector_cli.errors import UsageError
 from sector_cli.workflows.common.settings import Settings
 
@@ -37,9 +36,9 @@ def load_bank(source: Any, settings: Settings, answer_is: Role | None = None, wa
     if record:
         drop_our_columns(table, record)
     if settings.responses:
-        bank = Bank(table, assign(table, _present(table, settings), "expected"))
+        bank = Bank(table, assign(table, named_columns_in(table, settings), "expected"))
         theirs = read_table(settings.responses, Hints(named=hints.named))
-        join_responses(bank, Bank(theirs, assign(theirs, _present(theirs, settings), "response")))
+        join_responses(bank, Bank(theirs, assign(theirs, named_columns_in(theirs, settings), "response")))
         for role in settings.columns.keys() - bank.roles.keys():
             assign(table, {role: settings.columns[role]})  # It is in neither file: this raises the error that says so.
     else:
@@ -47,25 +46,10 @@ def load_bank(source: Any, settings: Settings, answer_is: Role | None = None, wa
             table, assign(table, {**(recorded_roles(table, record) if record else {}), **settings.columns}, answer_is)
         )
         if record is None and "response" not in settings.columns and answer_is is None:
-            _refuse_stale_responses(bank)
+            refuse_stale_responses(bank)
     for remark in table.remarks if warn else ():
         log.warning("%s", remark)
     return bank
-
-
-def load_result(path: Path, settings: Settings) -> tuple[Bank, Stored | None]:
-    """An earlier result's texts; and, where its run record is beside it, its scores."""
-    table = read_table(path, Hints(named=list(settings.columns.values())))
-    if record := read_record(path, table):
-        stored = restore(path, table, record)
-        return stored.result.bank, stored
-    chosen = _present(table, settings)
-    if settings.responses and (joined := _joined_column(table)) is not None:
-        chosen["response"] = f"#{joined + 1}"
-    bank = Bank(table, assign(table, chosen))
-    if "response" not in chosen:
-        _refuse_stale_responses(bank)
-    return bank, None
 
 
 def load_reviews(paths: Sequence[Path], settings: Settings) -> dict[Texts, Review]:
@@ -82,10 +66,10 @@ def _reviewed_bank(path: Path, settings: Settings) -> Bank:
         drop_our_columns(table, record)
         return Bank(table, assign(table, recorded_roles(table, record)))
     # The user's names for columns are for their bank, and a file that we wrote has ours.
-    return Bank(table, assign(table, {} if table.headers == REVIEW_HEADERS else _present(table, settings)))
+    return Bank(table, assign(table, {} if table.headers == REVIEW_HEADERS else named_columns_in(table, settings)))
 
 
-def _joined_column(table: Table) -> int | None:
+def joined_column(table: Table) -> int | None:
     """Where --responses would have put the responses of a result: in the last column under our own header."""
     if NOTES not in table.headers:
         return None
@@ -93,9 +77,9 @@ def _joined_column(table: Table) -> int | None:
     return max((index for index, header in enumerate(table.headers) if ours.fullmatch(header)), default=None)
 
 
-def _refuse_stale_responses(bank: Bank) -> None:
+def refuse_stale_responses(bank: Bank) -> None:
     """Only its run record says which of a result's two columns of responses was scored."""
-    joined, taken = _joined_column(bank.table), bank.roles.get("response")
+    joined, taken = joined_column(bank.table), bank.roles.get("response")
     if joined is not None and taken is not None and joined != taken:
         old, new = bank.table.headers[taken], bank.table.headers[joined]
         raise UsageError(
@@ -104,7 +88,7 @@ def _refuse_stale_responses(bank: Bank) -> None:
         )
 
 
-def _present(table: Table, settings: Settings) -> dict[Role, str]:
+def named_columns_in(table: Table, settings: Settings) -> dict[Role, str]:
     """The user's column names that this table has."""
     present = {}
     for role, name in settings.columns.items():

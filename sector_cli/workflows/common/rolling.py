@@ -1,19 +1,16 @@
 """A baseline that is also the output: when a run replaces it, and what is kept."""
 
 import json
-import shutil
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import count
 from pathlib import Path
 
 from sector_cli.analysis.gates import LLM_JUDGE, OUTAGE, Gate
-from sector_cli.bank.atomic import drafts
 from sector_cli.engine.record import record_path
 from sector_cli.engine.result import Result
 from sector_cli.workflows.common.alerts import alert
-from sector_cli.workflows.common.saving import result_files
+from sector_cli.workflows.common.keeping import keep_a_copy
 
 
 def failed_output(output: Path) -> Path:
@@ -49,12 +46,7 @@ def keep_replaced_baseline(output: Path, result: Result) -> None:
     """Before a run that was not compared with `output` writes over it."""
     if not _serves_as_baseline(output):
         return
-    names = (output.with_suffix(f".baseline{'' if n == 1 else f'-{n}'}{output.suffix}") for n in count(1))
-    copy = next(name for name in names if not any(path.exists() for path in result_files(name)))
-    with drafts() as draft_for:
-        for source, target in zip(result_files(output), result_files(copy), strict=True):
-            if source.is_file():
-                shutil.copyfile(source, draft_for(target))
+    copy = keep_a_copy(output, "baseline")
     alert(
         result,
         f"{output} was a baseline, and this run replaces it without being compared with it, so the next gated run "

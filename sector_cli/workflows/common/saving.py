@@ -12,6 +12,7 @@ from sector_cli.analysis.evaluation import Evaluation
 from sector_cli.analysis.oversight import count_reviews
 from sector_cli.bank.atomic import drafts
 from sector_cli.bank.writing import Style, write_table
+from sector_cli.engine.columns import VERDICT
 from sector_cli.engine.record import (
     FileRecord,
     MetricRecord,
@@ -22,7 +23,6 @@ from sector_cli.engine.record import (
     role_names,
     row_hashes,
 )
-from sector_cli.engine.result import VERDICT
 from sector_cli.reports.formats import renderer_for
 from sector_cli.workflows.common.settings import Settings
 
@@ -93,6 +93,6 @@ def _record(evaluation: Evaluation, output: FileRecord, decimals: int, is_baseli
         conversations={"all": len(whole), "pass": sum(whole)} if (whole := evaluation.conversations) else None,
         unstable=[{"rows": [i + 1 for i in one.rows], "pass_rate": one.pass_rate} for one in evaluation.unstable],
         llm_usage=[asdict(usage) for usage in evaluation.llm_usage],
-        outcomes=outcome_records(result),
+        outcomes=outcome_records(result.outcomes, result.verdicts),
         row_hashes=row_hashes(result.bank),
     )

@@ -1,0 +1,48 @@
+"""Copies of a result that a run is about to write over, where the user would lose something with it."""
+
+import hashlib
+import json
+import shutil
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+
+from sector_cli.bank.atomic import drafts
+from sector_cli.bank.reading import read_table
+from sector_cli.bank.reviews import count_reviewed
+from sector_cli.engine.record import record_path
+from sector_cli.engine.result import Result
+from sector_cli.errors import UsageError
+from sector_cli.workflows.common.alerts import alert
+from sector_cli.workflows.common.saving import result_files
+
+
+def keep_a_copy(output: Path, label: str) -> Path:
+    """Of the result and the files beside it, under a name that is free."""
+    names = (output.with_suffix(f".{label}{'' if n == 1 else f'-{n}'}{output.suffix}") for n in count(1))
+    copy = next(name for name in names if not any(path.exists() for path in result_files(name)))
+    with drafts() as draft_for:
+        for source, target in zip(result_files(output), result_files(copy), strict=True):
+            if source.is_file():
+                shutil.copyfile(source, draft_for(target))
+    return copy
+
+
+def keep_reviews_in(output: Path, result: Result) -> None:
+    """Someone may have filled in a Review column there."""
+    if not output.is_file() or _is_as_written(output):
+        return
+    try:
+        reviewed = count_reviewed(read_table(output))
+    except UsageError:
+        return
+    if reviewed:
+        copy = keep_a_copy(output, "reviewed")
+        alert(result, f"{output} has reviews, and this run replaces it. A copy is kept: use --reviews {copy}")
+
+
+def _is_as_written(output: Path) -> bool:
+    with suppress(OSError, ValueError, LookupError, TypeError, RecursionError), output.open("rb") as stream:
+        written = json.loads(record_path(output).read_bytes())["output"]["sha256"]
+        return bool(hashlib.file_digest(stream, "sha256").hexdigest() == written)
+    return False

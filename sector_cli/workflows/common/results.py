@@ -1,0 +1,26 @@
+"""Open an earlier result."""
+
+from pathlib import Path
+
+from sector_cli.bank.bank import Bank
+from sector_cli.bank.reading import Hints, read_table
+from sector_cli.bank.roles import assign
+from sector_cli.engine.record import read_record
+from sector_cli.engine.restoring import Stored, restore
+from sector_cli.workflows.common.loading import joined_column, named_columns_in, refuse_stale_responses
+from sector_cli.workflows.common.settings import Settings
+
+
+def load_result(path: Path, settings: Settings) -> tuple[Bank, Stored | None]:
+    """An earlier result's texts; and, where its run record is beside it, its scores."""
+    table = read_table(path, Hints(named=list(settings.columns.values())))
+    if record := read_record(path, table):
+        stored = restore(path, table, record)
+        return stored.result.bank, stored
+    chosen = named_columns_in(table, settings)
+    if settings.responses and (joined := joined_column(table)) is not None:
+        chosen["response"] = f"#{joined + 1}"
+    bank = Bank(table, assign(table, chosen))
+    if "response" not in chosen:
+        refuse_stale_responses(bank)
+    return bank, None
