@@ -60,7 +60,7 @@ def test_ordinary_files_read_as_the_clean_one(content):
 
 @pytest.mark.parametrize("around", ["%s\n// March\n", "// March\n\n%s", "```jsonl\n%s\n```\n"])
 def test_a_lone_record_may_have_a_comment_or_a_fence_too(around):
-    table = read(around % json.dumps(dict(zip(HEADERS, ROWS[0], strict=True))))
+    table = read(around % json.dumps(dict(zip(HEADERS, ROWS[0], strict=True))), "bank.jsonl")
     assert (tuple(table.headers), list(map(tuple, table.rows))) == (HEADERS, ROWS[:1])
 
 
@@ -78,7 +78,7 @@ def test_a_lone_record_may_have_a_comment_or_a_fence_too(around):
         (b"\xd0\xcf\x11\xe0junk", "old XLS"),
         (b"PK\x03\x04junk", "not a readable XLSX"),
         ('{"question": "a"}\n{"question": \n', "Line 2 .* not valid JSON"),
-        ('// Bank\n{"question": "a"} // March\n', "Line 2 .* not valid JSON.* near .*// March'"),
+        ('\n{"question": "a"} // March\n', "Line 2 .* not valid JSON.* near .*// March'"),
         ('[{"response": "a", "response": "b"}]', "'response' is given twice"),
         ('[{"response": ' + "[" * 100 + "]" * 100 + "}]", "levels deep"),
         ('[{"response": ' + "[" * 100_000, "levels deep"),

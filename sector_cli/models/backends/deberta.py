@@ -12,7 +12,7 @@ from torch import Tensor
 
 def fits(model: Any) -> bool:
     config = model.config
-    if type(model).__name__ != "DebertaV2ForSequenceClassification" or getattr(config, "conv_kernel_size", 0):
+    if type(model).__name__ != "DebertaV2ForSequenceClassification" or getattr(config, "conv_kernel_size", 0) > 0:
         return False
     is_relative = config.relative_attention and set(config.pos_att_type or ()) == {"c2p", "p2c"}
     return bool(is_relative and getattr(config, "share_att_key", False))
