@@ -33,7 +33,7 @@ def _non_answers(result: Result) -> str | None:
 
 
 def _one_response(result: Result, baseline: Result | None) -> str | None:
-    """All rows have one response, or it has spread to over half of them, and it does not answer them."""
+    """All rows have one response, or over half of them have changed to it, and it does not answer them."""
     responses, rows = _responses(result), len(result)
     text, count = Counter(responses).most_common(1)[0]
     if count < _FEWEST or count <= rows / 2:

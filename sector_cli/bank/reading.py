@@ -1,5 +1,6 @@
 """A file, standard input or a DataFrame, to a table."""
 
+import codecs
 import hashlib
 import json
 import os
@@ -91,9 +92,8 @@ def _read(path: Path, name: str, hints: Hints) -> Table:
             table = read_json(path, name, encoding, hints.named)
         else:
             table = read_delimited(path, name, encoding, hints.delimiter, hints.named)
-            table.saved_by_excel |= encoding not in ("ascii", "utf-8") and (
-                hints.encoding is None or start.startswith(b"\xef\xbb\xbf")
-            )
+            is_utf_8 = codecs.lookup(encoding).name in ("ascii", "utf-8", "utf-8-sig")
+            table.saved_by_excel |= start.startswith(codecs.BOM_UTF8) or not is_utf_8
         table.remarks[:0] = remarks
     _check_cells(table)
     table.sha256 = sha256

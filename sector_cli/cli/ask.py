@@ -57,6 +57,7 @@ def command(bank: flags.Bank, raw_cells: flags.RawCells = False, quiet: flags.Qu
     from sector_cli.bank.table import name_rows
     from sector_cli.cli.console import progress_bar, show
     from sector_cli.errors import ScoringError
+    from sector_cli.text.display import counted
     from sector_cli.workflows.ask.answered import ERROR, NOTE
     from sector_cli.workflows.ask.asking import ask
 
@@ -77,5 +78,5 @@ def command(bank: flags.Bank, raw_cells: flags.RawCells = False, quiet: flags.Qu
         )
     if not quiet:
         latency = statistics.median([answer.seconds for answer in asked.answers.values()] or [0])
-        wrote = f"Wrote {len(asked.answers):,} responses to {output} (median {latency:.2f} s)."
+        wrote = f"Wrote {counted(len(asked.answers), 'response')} to {output} (median {latency:.2f} s)."
         show([f"{wrote} Next: sector-eval run {output}"])

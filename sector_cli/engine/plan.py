@@ -103,7 +103,7 @@ def build(plan: Plan, models: Models, registry: Registry | None = None) -> list[
         own = options.get(label, {})
         if issubclass(kind.Options, JudgeOptions) and "url" not in own:
             own = {**plan.judge, **own}
-        checked[label] = validate(kind.Options, {**own, **shared}, f"{label}.")
+        checked[label] = validate(kind.Options, {**shared, **own}, f"{label}.")
     registry.warn_of_broken()
     return [_start(label, kind, checked[label], models, plan.roles) for label, kind in wanted.items()]
 

@@ -1,5 +1,6 @@
 """The option `against`: which text stands for the expected answer."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -10,6 +11,8 @@ from sector_cli.metrics.base import Metric, ModelIdentities
 from sector_cli.metrics.notes import supplied_by
 from sector_cli.models.defaults import SPACY_PIPELINE
 from sector_cli.text import split
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -35,8 +38,11 @@ class Reference:
         return row.expected if self.role == "expected" else row.context
 
     def check(self, label: str) -> None:
-        if "against" in self.metric.options.model_fields_set and {"expected", "context"}.isdisjoint(self.metric.needs):
+        is_given = "against" in self.metric.options.model_fields_set
+        if is_given and {"expected", "context"}.isdisjoint(self.metric.needs):
             raise UsageError(f"{label}.against has no effect, since {label} uses no expected answer.")
+        if is_given and self.metric.options.against != "context" and "expected" not in self.metric.needs:
+            log.warning("%s.against has no effect, since %s always reads the whole context.", label, label)
 
     def models(self) -> ModelIdentities:
         if not self._is_an_extract:

@@ -4,7 +4,7 @@ import json
 import time
 import uuid
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, Protocol
 
@@ -107,6 +107,8 @@ class SessionRequest:
     template: Any
     #: Where its reply has the session's ID. None: the ID is the one that we sent.
     id_path: str | None
+    #: Its own, so that sessions that work do not hide that every question fails.
+    retrier: Retrier = field(repr=False)
 
     def read_id(self, incoming: Incoming) -> str | None:
         text = incoming.text()
@@ -136,7 +138,7 @@ class HttpBot:
             return turn.session
         post = partial(self.endpoint.post, fill(request.template, turn), request.read_id, request.url, turn.session)
         try:
-            session = self.retrier.call(post) or turn.session
+            session = request.retrier.call(post) or turn.session
         except CallError as error:
             raise CallError(f"cannot create a session: {error}") from None
         self.endpoint.rename_session(turn.session, session)

@@ -84,7 +84,7 @@ class Endpoint:
 
         check_url(url)
         self.url, self._timeout, self.secrets = url, timeout, Secrets()
-        self._note_keys_in_query()
+        self.note_keys_in(url)
         self.headers = self._key_headers(key_variable)
         self.headers.update({name.lower(): self._filled(name, value) for name, value in headers.items()})
         if not all((name + value).isascii() and (name + value).isprintable() for name, value in self.headers.items()):
@@ -94,8 +94,8 @@ class Endpoint:
         #: A bot may keep its state in a cookie, which must not reach another session.
         self._cookies: dict[str, httpx.Cookies] = defaultdict(httpx.Cookies)
 
-    def _note_keys_in_query(self) -> None:
-        for parameter in urlsplit(self.url).query.split("&"):
+    def note_keys_in(self, url: str) -> None:
+        for parameter in urlsplit(url).query.split("&"):
             name, _, value = parameter.partition("=")
             if names_a_key(name) or len(value) >= _LONG_VALUE:
                 for spelling in (value, unquote(value), unquote_plus(value)):

@@ -59,6 +59,8 @@ CORRECTNESS = {
         ("Where do I pay?", "Pay at rail.example/pay", "You can pay at https://www.rail.example/pay.", ""),
         ("Where do I pay?", "https://rail.example/pay", "Go to https://rail.example/payments", "contradiction"),
         ("Where?", "https://rail.example/pay", "[https://rail.example/pay](https://other.example/x)", "contradiction"),
+        ("Where do I pay?", "https://rail.example/kX3q", "Go to https://Rail.example/kX3q", ""),
+        ("Where do I pay?", "https://rail.example/kX3q", "Go to https://rail.example/Kx3Q", "contradiction"),
         ("Who do I write to?", "Email lost@rail.example.", "Email help@rail.example.", "contradiction"),
     ],
     "notes": [

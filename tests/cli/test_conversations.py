@@ -84,6 +84,19 @@ def test_a_first_request_creates_the_session_and_its_cookie_stays_with_it(cli, s
     assert not any("cookie" in request.headers for request in server.requests if request.path == "/sessions")
 
 
+def test_sessions_that_work_do_not_hide_that_every_question_fails(cli, server):
+    server.script = lambda request: (200, {}) if request.path == "/sessions" else (404, {})
+    bank = write_bank([(f"Question {number}?",) for number in range(14)], headers=["Question"])
+    cli("ask", bank, "--url", server.url, "--session-url", "/sessions", "--concurrency", "1", code=3)
+    assert sum(request.path != "/sessions" for request in server.requests) == 10
+
+
+def test_a_key_in_the_address_for_sessions_is_hidden(cli, server):
+    server.script = lambda request: (403, {"refused": request.path})
+    error = cli(*ask(server, "--session-url", "/sessions?token=swordfish-42"), code=3).err
+    assert "token=[key]" in error and "swordfish" not in error + str(column("Ask Error"))
+
+
 def test_a_failed_turn_ends_its_conversation_which_then_starts_again(cli, server):
     server.script = lambda request: (500, b"") if request.prompt == "A2" else chat_reply("old")
     cli(*ask(server), code=3)

@@ -45,7 +45,13 @@ class Literal:
         """A link is the same with or without its scheme, its "www." and its last slash."""
         return regex.sub(r"^(?:https?://|mailto:)?(?:www\.)?|/$", "", self.text.lower().replace("−", "-"))
 
+    @property
+    def _path(self) -> str:
+        return self.text.split("://", 1)[-1].partition("/")[2].rstrip("/")
+
     def is_in(self, text: str) -> bool:
+        if self.sort == "link" and self._path not in text:
+            return False  # Case does not count in a host, but it does in a path, as in a short link's.
         spelling = regex.escape(self.key)
         if self.sort == "code":
             spelling = r"[- ]?".join(regex.findall(r"\d+|\p{L}+", self.key))

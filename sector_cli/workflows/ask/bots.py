@@ -44,7 +44,9 @@ def make_bot(settings: AskSettings, placeholders: Collection[str], has_conversat
         _check_template(request.template, " ".join([url, *settings.headers]), has_conversations)
     endpoint = Endpoint(url, settings.key_env, settings.timeout, read_headers(settings.headers))
     shape = ReplyShape(settings.answer_path, settings.context_path, settings.stream_end)
-    return HttpBot(endpoint, Retrier(settings.retries), request, shape, _session_request(settings, known))
+    if session := _session_request(settings, known):
+        endpoint.note_keys_in(session.url)
+    return HttpBot(endpoint, Retrier(settings.retries), request, shape, session)
 
 
 def _session_request(settings: AskSettings, known: Collection[str]) -> SessionRequest | None:
@@ -55,7 +57,7 @@ def _session_request(settings: AskSettings, known: Collection[str]) -> SessionRe
     url = urljoin(settings.url or "", settings.session_url)
     check_url(url)
     template = _read_template(settings.session_template, known) if settings.session_template else {}
-    return SessionRequest(url, template, settings.session_path)
+    return SessionRequest(url, template, settings.session_path, Retrier(settings.retries))
 
 
 def _read_template(given: str, known: Collection[str]) -> Any:

@@ -113,5 +113,7 @@ def check_baseline(path: Path, changes: Changes, new: Result, gates: Gates, sett
         if not changes.worse and not can_get_worse(changes):
             raise UsageError(f"Nothing in the baseline {path} can break: none of its rows passed.\n{remedy}")
         alert(new, f"No row passed in the baseline {path}, so a row can get worse, but none can break.")
+    if not new.verdicts and not settings.test_output:
+        alert(new, f"These metrics give no verdicts, so a drop since {path} fails no gate. Add a rule with --pass-if.")
     if lenient := gates.why_too_lenient(changes):
         alert(new, lenient)

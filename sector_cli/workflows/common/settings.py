@@ -2,7 +2,7 @@
 
 import json
 import tomllib
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal, get_origin
 
@@ -18,6 +18,8 @@ from sector_cli.workflows.common.ask_settings import AskSettings, with_flags
 DEFAULT_FILE = Path("sector-eval.toml")
 _PRESETS = Path(__file__).parents[2] / "presets"
 _LATER_TABLES = ("judge", "ask")
+#: Settings that are also options of a metric. Its own wins, unless the file has it and a flag has the setting.
+_SHARED_BY_METRICS = {"language", "refusal_phrases"}
 
 
 class Settings(GateSettings):
@@ -84,7 +86,8 @@ class Settings(GateSettings):
 def load_settings(config: Path | None, flags: Mapping[str, Any], assignments: Sequence[str] = ()) -> Settings:
     """`assignments` are the values of --set."""
     values = read_configuration(_file_for(config)) if config else {}
-    options = values.get("options", {})
+    displaced = _SHARED_BY_METRICS & flags.keys()
+    options = {name: _without(displaced, table) for name, table in values.get("options", {}).items()}
     judge = {**values.get("judge", {}), **_table(flags, "judge")}
     for name, table in [*flags.get("options", {}).items(), *map(_assignment, assignments)]:
         if name == "judge" and not _is_a_metric(name, {**options.get(name, {}), **table}, {**values, **flags}):
@@ -94,12 +97,18 @@ def load_settings(config: Path | None, flags: Mapping[str, Any], assignments: Se
         options[name] = {**options.pop(name, {}), **table}
     columns = {**values.get("columns", {}), **flags.get("columns", {})}
     if "alpha" in flags or "max_new_failures" in flags:  # Each replaces the other, so a flag displaces both.
-        values = {key: value for key, value in values.items() if key not in ("alpha", "max_new_failures")}
+        values = _without({"alpha", "max_new_failures"}, values)
+    if "max_new_failures" in flags:
+        values = _without({"test_output"}, values)
     tables = {
         "judge": validate(JudgeSettings, judge, "judge.") if judge else None,
         "ask": validate(AskSettings, with_flags(values.get("ask", {}), {**_table(flags, "ask")}), "ask."),
     }
     return validate(Settings, {**values, **flags, "options": options, "columns": columns, **tables})
+
+
+def _without(keys: Collection[str], table: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in table.items() if key not in keys}
 
 
 def _file_for(config: Path) -> Path:

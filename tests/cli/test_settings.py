@@ -1,0 +1,52 @@
+"""Flags win over the file, and a setting that does nothing says so."""
+
+import codecs
+from pathlib import Path
+
+import pytest
+
+from sector_cli.workflows.common.settings import load_settings
+from sector_cli.workflows.common.setup import make_pipeline
+from tests.support import write_bank
+
+
+def configured(text, flags, assignments=()):
+    Path("own.toml").write_text(text)
+    return load_settings(Path("own.toml"), flags, assignments)
+
+
+@pytest.mark.parametrize(
+    ("text", "flags", "assignments"),
+    [
+        ('language = "en"', {}, ["correctness.language=hi"]),
+        ('language = "en"\n[correctness]\nlanguage = "hi"', {}, []),
+        ('[correctness]\nlanguage = "en"', {"language": "hi"}, []),
+        ("", {"language": "en"}, ["correctness.language=hi"]),
+    ],
+)
+def test_a_flag_and_then_a_metrics_own_option_choose_its_language(text, flags, assignments):
+    (chosen,) = make_pipeline(configured(text, flags, assignments), ["expected", "response"], ["correctness"]).metrics
+    assert chosen.metric.options.language == "hi"
+
+
+def test_a_count_of_failures_displaces_the_files_whole_test():
+    settings = configured('alpha = 0.05\ntest_output = "bleu.score"', {"max_new_failures": 2})
+    assert (settings.alpha, settings.test_output, settings.max_new_failures) == (None, None, 2)
+
+
+def test_a_reference_that_faithfulness_cannot_take_gets_a_warning(caplog):
+    make_pipeline(configured("", {}, ["faithfulness.against=expected"]), ["context", "response"], ["faithfulness"])
+    assert "faithfulness.against has no effect" in caplog.text
+
+
+def test_a_baseline_that_gates_nothing_gets_a_warning_even_with_quiet(cli):
+    cli("run", write_bank([("Colour?", "deep red", "deep red")]), "-m", "bleu", "-o", "old.csv")
+    gated = ("-m", "bleu", "--baseline", "old.csv", "--fail-under", "bleu.score=0", "--quiet")
+    assert "fails no gate" in cli("run", write_bank([("Colour?", "deep red", "blue")]), *gated).err
+
+
+@pytest.mark.parametrize(("encoding", "is_marked"), [("cp1252", True), ("utf-16", True), ("UTF8", False)])
+def test_a_named_encoding_gives_the_mark_that_excel_needs(cli, encoding, is_marked):
+    Path("bank.csv").write_text("Question,Expected Answer,Chatbot Response\nCafé?,Oui,Oui\n", encoding=encoding)
+    cli("run", "bank.csv", "-m", "exact_match", "--encoding", encoding)
+    assert Path("response.csv").read_bytes().startswith(codecs.BOM_UTF8) == is_marked
