@@ -3,6 +3,7 @@
 Run it on an idle Linux machine. It prints the table of docs/speed.md.
 """
 
+import compileall
 import csv
 import json
 import os
@@ -138,23 +139,32 @@ def long() -> None:
     """The default run on full-length answers. SECTOR_EVAL_BEFORE may name a checkout of 0.1.0 to time beside it."""
     prepare()
     rows = bank(data.read(data.SHARED / "labelled" / "mtrag.csv")[:30])
-    seconds, memory = cold(rows)
-    what = f"The default run, 30 rows of mtrag ({30 / seconds:.2f} rows a second, {memory:.2f} GB)"
-    if not (before := os.environ.get("SECTOR_EVAL_BEFORE")):
-        print(f"| {what} | {seconds:.2f} s | | |", flush=True)
-        return
+    before = os.environ.get("SECTOR_EVAL_BEFORE")
     old = ["env", f"PYTHONPATH={before}", sys.executable, "-m", "sector_cli"]
-    subprocess.run([*old, "run", bank(evouna(5), "warm.csv"), "--no-cache"], check=True, capture_output=True)
-    shutil.rmtree("cache")
-    report(what, seconds, timed(*old, "run", rows, "-o", "before.csv")[0], "0.1.0")
+    if before:
+        subprocess.run([*old, "run", bank(evouna(5), "warm.csv"), "--no-cache"], check=True, capture_output=True)
+    ours, theirs = [], []
+    for _ in range(3):
+        ours.append(cold(rows))
+        if before:
+            shutil.rmtree("cache")
+            theirs.append(timed(*old, "run", rows, "-o", "before.csv")[0])
+    seconds, memory = sorted(ours)[1]
+    what = f"The default run, 30 rows of mtrag, median of 3 ({30 / seconds:.2f} rows a second, {memory:.2f} GB)"
+    if before:
+        report(what, seconds, sorted(theirs)[1], "0.1.0")
+        ratios = [f"{other / own:.2f}" for (own, _), other in zip(ours, theirs, strict=True)]
+        print(f"| Each of those pairs | | | {', '.join(ratios)} |", flush=True)
+    else:
+        print(f"| {what} | {seconds:.2f} s | | |", flush=True)
 
 
 def ask() -> None:
     """The ideal is that of a client that takes no time: 32 rounds of 100 ms."""
     questions = bank({"Question": f"Question {number}?"} for number in range(1000))
     command = [OURS, "ask", questions, "--url", slow_bot.start(), "--concurrency", "32"]
-    seconds = min(timed(*command)[0] for _ in range(3))
-    report("`ask`, 1,000 questions, 32 at once, a bot that takes 100 ms, best of 3", seconds, 3.2, "the ideal")
+    seconds = min(timed(*command)[0] for _ in range(10))
+    report("`ask`, 1,000 questions, 32 at once, a bot that takes 100 ms, best of 10", seconds, 3.2, "the ideal")
 
 
 def page() -> None:
@@ -243,6 +253,8 @@ def million() -> None:
 
 if __name__ == "__main__":
     parts = {part.__name__: part for part in (start, bert, large, correctness, long, ask, page, sector, scale, million)}
+    for checkout in filter(None, [Path(__file__).parent.parent, os.environ.get("SECTOR_EVAL_BEFORE")]):
+        compileall.compile_dir(Path(checkout) / "sector_cli", quiet=1)  # As pip does for what it installs.
     print("| Job | sector-eval | Peer | Times as fast |\n| --- | --- | --- | --- |")
     with tempfile.TemporaryDirectory() as scratch:
         os.chdir(scratch)

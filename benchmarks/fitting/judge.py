@@ -10,24 +10,21 @@ from benchmarks.fitting import regression
 from benchmarks.fitting.items import Attempt, Item
 from benchmarks.fitting.sets import sets_of
 from sector_cli.claims import correctness, faithfulness
-from sector_cli.claims.features import Features
 from sector_cli.claims.heads import shipped
 from sector_cli.claims.toolkit import Depth
 from sector_cli.claims.weighing import Weighed
 
 #: The features that speak for a statement, and those that may go either way. All others speak against it.
-_FOR = set("words_found words_together nothing_else_said similarity entailment".split())
-_FREE = {"length", "asked_already", "is_long"}
+_FOR = {"words_found", "nothing_else_said", "similarity", "entailment"}
+_FREE = {"length", "is_long"}
 _FROM_NLI = {"entailment", "contradiction"}
-#: These serve the rules and the reasons, and earn nothing as weights.
-_NOT_WEIGHED = ("relatedness", "entailed", "contradicted", "word_replaced")
-_ALL = [name for name in Features.__annotations__ if name not in _NOT_WEIGHED]
+_OF_EVERY_STATEMENT = ["entailment", "contradiction", "similarity", "part_missing", "only_negation_differs"]
+_OF_A_FACT = [*_OF_EVERY_STATEMENT, "words_found", "number_missing", "nothing_else_said", "superseded"]
+#: What each regression weighs. The other features serve the rules and the reasons.
 FEATURES = {
-    "phrase": [name for name in _ALL if name not in ("amount_missing", "name_replaced")],
-    "sentence": [name for name in _ALL if name not in ("amount_missing", "name_replaced")],
-    "claim": [
-        name for name in _ALL if name not in ("words_found", "negation_differs", "nothing_else_said", "superseded")
-    ],
+    "phrase": _OF_A_FACT,
+    "sentence": _OF_A_FACT,
+    "claim": [*_OF_EVERY_STATEMENT, "amount_missing", "figure_missing", "number_elsewhere", "name_replaced", "length"],
     "correctness": list(correctness.RowFeatures.__annotations__),
     "faithfulness": list(faithfulness.RowFeatures.__annotations__),
 }

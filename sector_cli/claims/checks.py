@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from sector_cli.claims.passages import Passage, Source, Statement
-from sector_cli.claims.wording import Content, Text
+from sector_cli.claims.wording import Content, Text, joined
 from sector_cli.models.entailment import Pair
 
 
@@ -24,6 +24,12 @@ class Check:
     @cached_property
     def absent(self) -> Content:
         return self.sought.absent_from(self.source.words)
+
+    @cached_property
+    def words_together(self) -> float:
+        """The share of all of the statement's words that the two closest sentences hold."""
+        own = self.statement.words
+        return own.content.share_in(joined([one.words for one in self.passage.statements[:2]], own.language))
 
     @cached_property
     def origin_in_source(self) -> float:

@@ -25,6 +25,7 @@ _LONGEST_PHRASE, _LONGEST_FRAGMENT = 7, 8
 _FACTS_ASKED = 4
 #: In words. Every key fact of a short expected answer is wanted; a long one is one of many good ways to answer.
 SHORT, LONG = 35, 70
+_MOST_WORDS = 0.55
 # A tester writes of the customer, and a bot speaks to them.
 _TO_THE_CUSTOMER = regex.compile(
     r"(?i)^(?:the )?(?:customer|user|caller|employee)s?(?= (?:should|must|can|may|will)\b)"
@@ -96,10 +97,16 @@ def check_facts(
         check = Check(own, sought, passage, response, expected, question, None)
         is_settled = rules.skip_settled and is_phrase and _is_settled(check)
         matters = fact in likeliest or (fact.key == 1 and (rules.require_all or expected.length <= LONG))
-        if toolkit.nli and not is_settled and (matters or _looks_disputed(check)):
+        is_worth_asking = (matters or _looks_disputed(check)) and (rules.require_all or can_be_disputed(check))
+        if toolkit.nli and is_worth_asking and not is_settled:
             check = replace(check, pair=_pair(asked, passage.words, own.text))
         found.append(FactCheck(fact, check, is_phrase))
     return found
+
+
+def can_be_disputed(check: Check) -> bool:
+    """Of a long answer's many sentences, some will look like rivals by chance, so the words must be much the same."""
+    return check.origin.length <= LONG or check.words_together >= _MOST_WORDS
 
 
 def _is_phrase(expected: Text, question: Text) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from statistics import fmean
 
 from sector_cli.claims.checks import Check
-from sector_cli.claims.comparison import LONG, SHORT, FactCheck
+from sector_cli.claims.comparison import LONG, SHORT, FactCheck, can_be_disputed
 from sector_cli.claims.demands import Demand
 from sector_cli.claims.findings import Fault, Finding, Ruling
 from sector_cli.claims.heads import log_odds_of, probability, shipped
@@ -41,11 +41,10 @@ class WeighedFact:
             refutation = None  # The response has left this background out, and speaks of something else.
         if one.is_phrase and refutation and refutation.rule == "contradiction" and not one.check.absent.telling:
             refutation = None  # The NLI model is often sure against a bare name that is there, so it is only weighed.
-        is_long = one.check.origin.length > LONG
-        if is_long and weighed.features.words_together < _SAME_SUBJECT:
-            refutation = None  # Of so many sentences, some will look like rivals by chance.
+        if not can_be_disputed(one.check):
+            refutation = None
         refutation = hedge_in(one.check, is_key) or refutation
-        lacks = None if is_long else missing_literal(one.check)
+        lacks = None if one.check.origin.length > LONG else missing_literal(one.check)
         return cls(replace(weighed, refutation=refutation), one.fact.key, lacks)
 
     @property

@@ -1,4 +1,4 @@
-"""Step 4. What the words and the NLI model say of one statement, as the numbers that a regression weighs."""
+"""Step 4. What the words and the NLI model say of one statement, as numbers for regressions and rules."""
 
 import math
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ import regex
 
 from sector_cli.claims.checks import Check
 from sector_cli.claims.heads import probability
-from sector_cli.claims.wording import Content, Text, joined, take_apart
+from sector_cli.claims.wording import Content, Text, take_apart
 from sector_cli.models.entailment import Inference
 from sector_cli.text.quantities import Quantity
 from sector_cli.text.terms import CONTENT
@@ -28,25 +28,20 @@ class Features:
 
     #: The share of the sought words in the whole source.
     words_found: float
-    #: The share of all of its words in the two closest sentences.
-    words_together: float
     amount_missing: float
     #: Of its clauses or list items, the least share that is missing.
     part_missing: float
-    name_missing: float
     name_replaced: float
     word_replaced: float
     number_missing: float
     #: A number with a unit, such as a price, is nowhere in the source.
     figure_missing: float
-    number_replaced: float
     #: The closest sentence has another number of the kind, though this one is somewhere else.
     number_elsewhere: float
     negation_differs: float
     only_negation_differs: float
     #: The share of the closest sentence that the statement's own text holds.
     nothing_else_said: float
-    asked_already: float
     length: float
     similarity: float
     #: How far the closest sentence is about the same thing: by its words, numbers aside, or by its meaning.
@@ -62,27 +57,22 @@ class Features:
 def describe(check: Check, inference: Inference | None) -> Features:
     own, sought, absent = check.statement.words, check.sought, check.absent
     source, closest = check.source.words, check.passage.closest.words
-    nearest = joined([one.words for one in check.passage.statements[:2]], own.language)
     added = closest.content.absent_from(check.question)
     spare = added.absent_from(check.origin)
     negation_differs = own.is_negated != closest.is_negated
     entailment, contradiction = (inference.entailment, inference.contradiction) if inference else (0.0, 0.0)
     return Features(
         words_found=sought.share_in(source),
-        words_together=own.content.share_in(nearest),
         amount_missing=math.log1p(absent.weight) / 2,
         part_missing=max((1 - part.share_in(source) for part in _parts(own, check.question)), default=0.0),
-        name_missing=bool(absent.names),
         name_replaced=bool(absent.names and spare.names),
         word_replaced=_is_replaced(own, absent, closest, spare),
         number_missing=len(absent.numbers) / max(len(sought.numbers), 1),
         figure_missing=any(number.kind for number in absent.numbers),
-        number_replaced=replaced_number(check) is not None,
         number_elsewhere=any(_is_displaced(number, closest, own) for number in sought.numbers),
         negation_differs=negation_differs,
         only_negation_differs=negation_differs * own.content.share_in(closest) * closest.content.share_in(own),
         nothing_else_said=added.share_in(check.origin),
-        asked_already=own.content.share_in(check.question),
         length=math.log1p(sought.weight) / 2,
         similarity=check.passage.similarity,
         relatedness=max(
@@ -94,18 +84,6 @@ def describe(check: Check, inference: Inference | None) -> Features:
         entailed=probability(entailment) if inference else 0.0,
         contradicted=probability(contradiction) if inference else 0.0,
     )
-
-
-def replaced_number(check: Check) -> tuple[Quantity, Quantity] | None:
-    """A number that the passage lacks, and the one that stands in its place."""
-    lacking = check.sought.absent_from(check.passage.words).numbers
-    for near in check.passage.statements[:2]:
-        spare = near.words.content.absent_from(check.question).absent_from(check.statement.words).numbers
-        for wanted in lacking:
-            for given in sorted(spare, key=check.origin.states):
-                if wanted.replaced_by(given):
-                    return wanted, given
-    return None
 
 
 def _is_superseded(check: Check) -> bool:

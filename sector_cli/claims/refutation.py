@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from typing import Literal
 
 from sector_cli.claims.checks import Check
-from sector_cli.claims.features import Features, replaced_number
+from sector_cli.claims.features import Features
 from sector_cli.claims.figures import misplaces_a_figure
 from sector_cli.claims.passages import Statement
 from sector_cli.claims.values.numbers import opposite_bound
 from sector_cli.models.entailment import Inference
+from sector_cli.text.quantities import Quantity
 
 #: Log-odds of about 95% and 98%.
 _SURE, _VERY_SURE = 3.0, 4.0
@@ -19,18 +20,7 @@ _RELATED, _SAME_SUBJECT, _ALMOST_THE_SAME = 0.25, 0.4, 0.7
 
 @dataclass(frozen=True)
 class Refutation:
-    rule: Literal[
-        "number",
-        "displaced",
-        "misplaced",
-        "bound",
-        "negation",
-        "swap",
-        "contradiction",
-        "literal",
-        "options",
-        "restated",
-    ]
+    rule: Literal["number", "misplaced", "bound", "negation", "contradiction", "literal", "options", "restated"]
     by: Statement
     #: The value that was wanted, and the one in its place, where there are such.
     values: tuple[str, str] | None = None
@@ -49,9 +39,6 @@ def refutation_of(check: Check, features: Features, inference: Inference | None)
         return Refutation("negation", closest)
     if contradiction > _SURE and features.only_negation_differs > _RELATED:
         return Refutation("negation", closest)
-    is_one_swap = features.word_replaced and len(check.absent.words) <= 2 and not features.negation_differs
-    if contradiction > _SURE and is_one_swap:
-        return Refutation("swap", closest)
     if contradiction > _VERY_SURE and features.relatedness > _ALMOST_THE_SAME:
         return Refutation("contradiction", closest)
     return None
@@ -59,11 +46,9 @@ def refutation_of(check: Check, features: Features, inference: Inference | None)
 
 def _wrong_number(check: Check, features: Features, contradiction: float) -> Refutation | None:
     """The NLI model often misses a changed figure, so it need not object where the figures are plainly rivals."""
-    closest = check.passage.closest
-    numbers = replaced_number(check)
+    numbers = _replaced_number(check)
     if numbers is None:
-        is_displaced = features.number_elsewhere and contradiction > _SURE and features.relatedness > _SAME_SUBJECT
-        return Refutation("displaced", closest) if is_displaced else None
+        return None
     wanted, given = numbers
     by = next(one for one in check.passage.statements if given in one.words.quantities)
     if check.origin.states(given) and not check.source.words.states(wanted):
@@ -72,4 +57,16 @@ def _wrong_number(check: Check, features: Features, contradiction: float) -> Ref
     is_a_plain_rival = is_all_that_differs or (bool(wanted.kind) and features.relatedness > _SAME_SUBJECT)
     if (contradiction > 0 and features.relatedness > _RELATED) or (is_a_plain_rival and wanted in check.absent.numbers):
         return Refutation("number", by, (wanted.text, given.text))
+    return None
+
+
+def _replaced_number(check: Check) -> tuple[Quantity, Quantity] | None:
+    """A number that the passage lacks, and the one that stands in its place."""
+    lacking = check.sought.absent_from(check.passage.words).numbers
+    for near in check.passage.statements[:2]:
+        spare = near.words.content.absent_from(check.question).absent_from(check.statement.words).numbers
+        for wanted in lacking:
+            for given in sorted(spare, key=check.origin.states):
+                if wanted.replaced_by(given):
+                    return wanted, given
     return None

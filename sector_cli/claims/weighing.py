@@ -56,11 +56,11 @@ class Weighed:
             return False
         if self.form == "claim":
             # Where much else is new too, another word is part of an invention, and no rival.
-            is_swapped = features.word_replaced and features.words_together >= 0.6
+            is_swapped = features.word_replaced and check.words_together >= 0.6
             differs = features.negation_differs or is_swapped or features.name_replaced
-            return features.words_together >= 0.4 and bool(differs or features.number_elsewhere)
+            return check.words_together >= 0.4 and bool(differs or features.number_elsewhere)
         answers_the_question = bool(check.question.text) and check.origin is check.statement.words
-        return features.words_together >= 0.4 or answers_the_question
+        return check.words_together >= 0.4 or answers_the_question
 
     @cached_property
     def lacking(self) -> str:

@@ -1,5 +1,7 @@
 """The command line. Each command imports what it needs when it runs, so that `--help` is quick."""
 
+import atexit
+import gc
 import signal
 import sys
 from collections.abc import Callable
@@ -9,6 +11,8 @@ from typing import Annotated, Any
 import typer
 
 from sector_cli.cli import ask, cache, calibrate, check, compare, download, explain, explore, metrics, review, run
+
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 app = typer.Typer(
     name="sector-eval",
@@ -60,7 +64,16 @@ def _terminate(number: int, frame: object) -> None:
     raise Terminated
 
 
+def _start_and_end_sooner() -> None:
+    # Otherwise all that is imported is searched for cycles again and again, and once more at the end.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
+    # httpx would import its own command line, with click and pygments. It does without where those are absent.
+    sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
+
+
 def main() -> None:
+    _start_and_end_sooner()
     signal.signal(signal.SIGTERM, _terminate)
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):

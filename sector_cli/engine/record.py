@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from sector_cli.bank.bank import Bank
 from sector_cli.bank.roles import Role
@@ -24,19 +24,23 @@ log = logging.getLogger(__name__)
 FORMAT_VERSION = 2
 
 
-class FileRecord(BaseModel):
+class _Part(BaseModel):
+    model_config = ConfigDict(defer_build=True)  # Most banks have no record beside them.
+
+
+class FileRecord(_Part):
     name: str
     sha256: str
 
 
-class MetricRecord(BaseModel):
+class MetricRecord(_Part):
     signature: dict[str, Any]
     outputs: list[Output]
     summary: dict[str, float | None]
     judges_facts: bool = False
 
 
-class OutcomeRecord(BaseModel):
+class OutcomeRecord(_Part):
     """An outcome, and all the rows that have it."""
 
     #: Empty where there is no pass rule.
@@ -55,7 +59,7 @@ class OutcomeRecord(BaseModel):
         return Outcome(*findings, self.doubtful, self.decided_by, self.before_review, self.llm_failed)
 
 
-class Record(BaseModel):
+class Record(_Part):
     format_version: int = FORMAT_VERSION
     sector_eval_version: str
     created: str

@@ -3,11 +3,13 @@
 import email.utils
 import json
 import os
+import queue
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass
+from functools import lru_cache, partial
 from typing import Any, TypeVar
 from urllib.parse import quote, unquote, unquote_plus, urlsplit
 
@@ -89,8 +91,11 @@ class Endpoint:
         self.headers.update({name.lower(): self._filled(name, value) for name, value in headers.items()})
         if not all((name + value).isascii() and (name + value).isprintable() for name, value in self.headers.items()):
             raise UsageError("A key or a header has a character that HTTP does not allow.")
-        limits = httpx.Limits(max_connections=None, max_keepalive_connections=None)
-        self._client = httpx.Client(timeout=timeout, limits=limits)
+        self._new_client = partial(httpx.Client, timeout=timeout, verify=httpx.create_ssl_context())
+        #: Each call under way has a client to itself. A shared one polls all of its connections twice in every call.
+        self._idle_clients: queue.SimpleQueue[httpx.Client] = queue.SimpleQueue()
+        self._idle_clients.put(self._new_client())  # Now, so that a proxy that cannot be used stops the run here.
+        self._parse = lru_cache(maxsize=8)(httpx.URL)
         #: A bot may keep its state in a cookie, which must not reach another session.
         self._cookies: dict[str, httpx.Cookies] = defaultdict(httpx.Cookies)
 
@@ -145,14 +150,18 @@ class Endpoint:
     ) -> R:
         import httpx
 
+        try:
+            client = self._idle_clients.get_nowait()
+        except queue.Empty:
+            client = self._new_client()
         sent = time.monotonic()
         try:
-            request = self._client.build_request("POST", url, json=body)
+            request = client.build_request("POST", self._parse(url), json=body)
             request.headers.pop("cookie", None)
             request.headers.update(headers)
             if session in self._cookies:
                 self._cookies[session].set_cookie_header(request)
-            with closing(self._client.send(request, stream=True)) as reply:
+            with closing(client.send(request, stream=True)) as reply:
                 if "set-cookie" in reply.headers:
                     self._cookies[session].extract_cookies(reply)
                 content_type = reply.headers.get("content-type", "").partition(";")[0].strip().lower()
@@ -165,6 +174,8 @@ class Endpoint:
             raise timed_out(self._timeout) from None
         except (httpx.HTTPError, httpx.InvalidURL) as error:
             raise CallError(self.secrets.out_of_error(first_line(error)), 0) from None
+        finally:
+            self._idle_clients.put(client)
 
     def _bounded(self, blocks: Iterator[bytes], sent: float) -> Iterator[bytes]:
         size = 0
