@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# Many tests start the program anew, so its bytecode is kept. Each worker may load 5 GB of models.
+PYTEST := PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --numprocesses auto --maxprocesses 2 --dist worksteal
 
 .PHONY: demo install test test-fast lint docs
 
@@ -9,10 +11,10 @@ demo: .venv/installed
 install: .venv/installed
 
 test: .venv/installed-dev
-	$(BIN)/pytest
+	$(PYTEST)
 
 test-fast: .venv/installed-dev
-	$(BIN)/pytest -m 'not model and not browser and not cluster'
+	$(PYTEST) -m 'not model and not browser and not cluster'
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

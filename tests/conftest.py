@@ -1,19 +1,36 @@
+import atexit
+import gc
 import os
+import subprocess
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 # Importing our models turns telemetry off, before a test imports a library directly.
+from sector_cli.models.backends.hardware import cpu_allowance
 from sector_cli.models.store import Models
 from tests.loaded import share_loaded_models
-from tests.support import SHARED, Cli, ScriptedServer
+from tests.support import COMMAND, SHARED, Cli, ScriptedServer
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+# The libraries under test hold millions of objects, which need not be searched for cycles all the time.
+gc.set_threshold(100_000)
+atexit.register(gc.freeze)
 # The package caches that CI machines have do not serve GitHub. A loopback server stands in for it in the tests.
 os.environ.setdefault("SECTOR_EVAL_SOURCES", "debian,conda-forge")
+
+
+def pytest_sessionstart(session):
+    """Before workers start: they share the cores, and of two that convert one model, the second would do without."""
+    options = session.config.option
+    if not options.numprocesses:
+        return
+    if "not model" not in options.markexpr:
+        subprocess.run([*COMMAND, "download", "correctness", "bert", "bert_score", "sector"], check=True)
+    os.environ["OMP_NUM_THREADS"] = str(max(1, cpu_allowance() // options.numprocesses))
 
 
 @pytest.fixture(autouse=True)

@@ -1,6 +1,7 @@
 """What tests share."""
 
 import csv
+import io
 import json
 import os
 import socket
@@ -9,12 +10,13 @@ import sys
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import redirect_stderr, redirect_stdout, suppress
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-from typer.testing import CliRunner
+import pytest
+import typer
 
 import sector_cli
 from sector_cli.cli.app import app
@@ -30,6 +32,8 @@ HEADERS = ("Question", "Expected Answer", "Chatbot Response")
 BY_WORDS = ("--plugin", ROOT / "tests" / "fixtures" / "by_words.py", "-m", "by_words")
 EXACT = ("-m", "exact_match", "--pass-if", "exact_match.score>=1")
 COMMAND = [sys.executable, "-m", "sector_cli"]
+# Built once: that takes as long as a small run.
+_COMMAND_LINE = typer.main.get_command(app)
 
 
 @dataclass
@@ -42,8 +46,10 @@ class Outcome:
 class Cli:
     def __call__(self, *arguments, code=0):
         """Run a command in this process, and check its exit code."""
-        result = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
-        return self._checked(Outcome(result.exit_code, result.stdout, result.stderr), code)
+        out, err = io.StringIO(), io.StringIO()
+        with redirect_stdout(out), redirect_stderr(err), pytest.raises(SystemExit) as ending:
+            _COMMAND_LINE(list(map(str, arguments)), prog_name="sector-eval")
+        return self._checked(Outcome(ending.value.code, out.getvalue(), err.getvalue()), code)
 
     def process(self, *arguments, code=0, stdin=b"", **environment):
         """Run it in a process of its own, as a user does."""

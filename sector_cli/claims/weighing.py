@@ -56,9 +56,10 @@ class Weighed:
             return False
         if self.form == "claim":
             # Where much else is new too, another word is part of an invention, and no rival.
-            is_swapped = features.word_replaced and check.words_together >= 0.6
-            differs = features.negation_differs or is_swapped or features.name_replaced
-            return check.words_together >= 0.4 and bool(differs or features.number_elsewhere)
+            if features.word_replaced and (len(check.absent.words) <= 2 or check.words_together >= 0.6):
+                return True
+            differs = features.negation_differs or features.name_replaced or features.number_elsewhere
+            return check.words_together >= 0.4 and bool(differs)
         answers_the_question = bool(check.question.text) and check.origin is check.statement.words
         return check.words_together >= 0.4 or answers_the_question
 

@@ -4,6 +4,7 @@ import email.utils
 import json
 import os
 import queue
+import ssl
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -81,17 +82,25 @@ class Endpoint:
     There and in the URL, {{session}} stands for the session of the call.
     """
 
-    def __init__(self, url: str, key_variable: str | None, timeout: float, headers: Mapping[str, str]) -> None:
+    def __init__(
+        self, url: str, key_variable: str | None, timeout: float, headers: Mapping[str, str], others: Sequence[str] = ()
+    ) -> None:
+        """`others` are the further addresses that it may post to."""
         import httpx
 
         check_url(url)
         self.url, self._timeout, self.secrets = url, timeout, Secrets()
-        self.note_keys_in(url)
+        addresses = [urlsplit(address) for address in (url, *others)]
+        for address in addresses:
+            self._note_keys_in(address.query)
         self.headers = self._key_headers(key_variable)
         self.headers.update({name.lower(): self._filled(name, value) for name, value in headers.items()})
         if not all((name + value).isascii() and (name + value).isprintable() for name, value in self.headers.items()):
             raise UsageError("A key or a header has a character that HTTP does not allow.")
-        self._new_client = partial(httpx.Client, timeout=timeout, verify=httpx.create_ssl_context())
+        # Certificates are slow to load, so plain HTTP gets a context that trusts none.
+        is_plain = all(address.scheme == "http" for address in addresses)
+        trust = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT) if is_plain else httpx.create_ssl_context()
+        self._new_client = partial(httpx.Client, timeout=timeout, verify=trust)
         #: Each call under way has a client to itself. A shared one polls all of its connections twice in every call.
         self._idle_clients: queue.SimpleQueue[httpx.Client] = queue.SimpleQueue()
         self._idle_clients.put(self._new_client())  # Now, so that a proxy that cannot be used stops the run here.
@@ -99,8 +108,8 @@ class Endpoint:
         #: A bot may keep its state in a cookie, which must not reach another session.
         self._cookies: dict[str, httpx.Cookies] = defaultdict(httpx.Cookies)
 
-    def note_keys_in(self, url: str) -> None:
-        for parameter in urlsplit(url).query.split("&"):
+    def _note_keys_in(self, query: str) -> None:
+        for parameter in query.split("&"):
             name, _, value = parameter.partition("=")
             if names_a_key(name) or len(value) >= _LONG_VALUE:
                 for spelling in (value, unquote(value), unquote_plus(value)):

@@ -169,7 +169,7 @@ def test_cells_are_text_and_come_back_unchanged(cli, text):
 
 
 def test_standard_input(cli):
-    cli.process("run", "-", "-m", "bleu", stdin=SAMPLE.read_bytes())
+    cli.process("run", "-", "-m", "exact_match", stdin=SAMPLE.read_bytes())
     assert len(read_rows()) == 40
 
 

@@ -11,7 +11,7 @@ import pytest
 
 import sector_cli
 from sector_cli.models.cache import Cache
-from tests.support import COMMAND, HEADERS, MINILM, ROOT, SAMPLE, read_record, read_rows, wait_for, write_bank
+from tests.support import COMMAND, EXACT, HEADERS, MINILM, ROOT, SAMPLE, read_record, read_rows, wait_for, write_bank
 
 FOUR = [("a", "x y", "x y"), ("b", "z", "z"), ("c", "x", "y"), ("d", "", "y")]
 SMALL_MODEL = ["-m", "embedding", "--set", f"embedding.model={MINILM}"]
@@ -138,9 +138,7 @@ def test_forbidden_and_required_text(cli):
 )
 def test_hindi_under_a_narrow_locale(cli, environment):
     bank = write_bank([("किराया?", "दस रुपये", "बीस")])
-    cli.process(
-        "run", bank, "-m", "bleu", "--pass-if", "bleu>0.5", "--report", "r.md", "--report", "r.html", **environment
-    )
+    cli.process("run", bank, *EXACT, "--report", "r.md", "--report", "r.html", **environment)
     assert read_rows()[0]["Chatbot Response"] == "बीस" and "बीस" in Path("r.md").read_text(encoding="utf-8")
 
 
@@ -221,7 +219,7 @@ def test_two_runs_at_once_share_the_cache():
 
 
 def test_a_reader_that_leaves_early_does_not_change_the_exit_code():
-    with subprocess.Popen([*COMMAND, "run", SAMPLE, "-m", "bleu"], stdout=subprocess.PIPE) as run:
+    with subprocess.Popen([*COMMAND, "run", SAMPLE, *EXACT], stdout=subprocess.PIPE) as run:
         run.stdout.close()
     assert run.returncode == 0
 

@@ -42,10 +42,10 @@ def make_bot(settings: AskSettings, placeholders: Collection[str], has_conversat
     else:
         request = TemplateRequest(_read_template(settings.template, known))
         _check_template(request.template, " ".join([url, *settings.headers]), has_conversations)
-    endpoint = Endpoint(url, settings.key_env, settings.timeout, read_headers(settings.headers))
+    session = _session_request(settings, known)
+    others = [session.url] if session else []
+    endpoint = Endpoint(url, settings.key_env, settings.timeout, read_headers(settings.headers), others)
     shape = ReplyShape(settings.answer_path, settings.context_path, settings.stream_end)
-    if session := _session_request(settings, known):
-        endpoint.note_keys_in(session.url)
     return HttpBot(endpoint, Retrier(settings.retries), request, shape, session)
 
 
