@@ -44,7 +44,8 @@ def nli_once(rows: list[dict[str, str]], model_name: str) -> None:
         [f"{row['Question']} {side}" for side in (row["Chatbot Response"], alternatives(row["Expected Answer"])[0])]
         for row in rows
     ]
-    CrossEncoder(model_name, device="cpu").predict(sorted(pairs, key=lambda pair: len("".join(pair))), batch_size=16)
+    model = CrossEncoder(model_name, device="cpu", model_kwargs={"dtype": "float32"})  # It is stored in float16.
+    model.predict(sorted(pairs, key=lambda pair: len("".join(pair))), batch_size=16)
 
 
 def spacy_pass(rows: list[dict[str, str]], folder: str) -> None:

@@ -27,7 +27,7 @@ from benchmarks import data, slow_bot
 from sector_cli.analysis.evaluation import Evaluation
 from sector_cli.engine.evidence import EvidenceFile
 from sector_cli.engine.result import Result
-from sector_cli.metrics.verdicts import VerdictOptions
+from sector_cli.models import defaults
 from sector_cli.models.backends.network import exports_folder
 from sector_cli.models.lexical.linguistics import DEFAULT_PIPELINE
 from sector_cli.models.store import Models
@@ -59,6 +59,11 @@ def prepare(*arguments: str) -> None:
     subprocess.run([OURS, "download", *arguments], check=True, stdout=subprocess.DEVNULL)
 
 
+def folder_of(model: str) -> str:
+    """For a peer, which cannot find our pinned revision by name."""
+    return str(Models().encoder(model, "cls").checkpoint.folder)
+
+
 def bank(rows: Iterable[dict[str, str]], name: str = "bank.csv") -> str:
     with open(name, "w", encoding="utf-8", newline="") as stream:
         writer = None
@@ -80,7 +85,7 @@ def report(what: str, ours: float, theirs: float, peer: str) -> None:
 def bert() -> None:
     prepare("bert")
     rows = evouna(200)
-    peer = timed(*PEER, "batched", bank(rows), BERT)[0]
+    peer = timed(*PEER, "batched", bank(rows), folder_of(BERT))[0]
     theirs = list(map(float, Path("stdout.txt").read_text().split()))
     first = cold("bank.csv", "-m", "bert")[0]
     ours = [float(row["F1 scores Bert"]) for row in data.read(Path("response.csv"))]
@@ -95,7 +100,9 @@ def bert() -> None:
         peer,
         "batched",
     )
-    report("`bert`, 200 rows, empty cache", first, timed(*PEER, "pairs", "bank.csv", BERT)[0], "loop over pairs")
+    report(
+        "`bert`, 200 rows, empty cache", first, timed(*PEER, "pairs", "bank.csv", folder_of(BERT))[0], "loop over pairs"
+    )
 
 
 def large() -> None:
@@ -103,7 +110,7 @@ def large() -> None:
     script = (
         "from transformers import AutoTokenizer, BertConfig, BertModel;"
         "BertModel(BertConfig(hidden_size=1024, num_hidden_layers=24, num_attention_heads=16, intermediate_size=4096))"
-        f".save_pretrained('large'); AutoTokenizer.from_pretrained('{BERT}').save_pretrained('large')"
+        f".save_pretrained('large'); AutoTokenizer.from_pretrained({folder_of(BERT)!r}).save_pretrained('large')"
     )
     subprocess.run([sys.executable, "-c", script], check=True, capture_output=True)
     before, options = set(exports_folder().glob("*")), ["-m", "bert", "--set", "bert.model=large"]
@@ -126,13 +133,9 @@ def correctness() -> None:
     report(
         "`correctness`, 1,000 rows",
         ours,
-        timed(*PEER, "nli", "bank.csv", VerdictOptions().nli_model)[0],
+        timed(*PEER, "nli", "bank.csv", folder_of(defaults.ENGLISH_NLI))[0],
         "NLI once a row",
     )
-    for name, options in (("skipping", []), ("not skipping", ["--set", "correctness.skip_settled=false"])):
-        timed(OURS, "run", "bank.csv", *options)
-        right = [(row["Verdict"] == "pass") == (row["Human Label"] == "1") for row in data.read(Path("response.csv"))]
-        print(f"| Its agreement with people, {name} | {sum(right) / len(right):.1%} | | |", flush=True)
 
 
 def long() -> None:

@@ -29,7 +29,7 @@ def pytest_sessionstart(session):
     if not options.numprocesses:
         return
     if "not model" not in options.markexpr:
-        subprocess.run([*COMMAND, "download", "correctness", "bert", "bert_score", "sector"], check=True)
+        subprocess.run([*COMMAND, "download", "correctness", "bert", "bert_score"], check=True)
     os.environ["OMP_NUM_THREADS"] = str(max(1, cpu_allowance() // options.numprocesses))
 
 

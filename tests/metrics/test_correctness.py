@@ -112,15 +112,21 @@ def test_paragraphs_that_the_weights_were_not_fitted_to(shared):
     )
 
 
-def test_the_hindi_bank(shared):
-    bank = shared / "banks" / "ramayana_hindi.csv"
-    found = sector_cli.evaluate(bank)
-    kinds = dict(enumerate(map(kind_of, found.reasons), 1))
+def test_rows_of_the_hindi_bank(shared):
+    rows, numbers = read_rows(shared / "banks" / "ramayana_hindi.csv"), (8, 12, 13, 25, 30, 31, 34, 40, 45, 64, 66, 95)
+    found = sector_cli.evaluate([rows[number - 1] for number in numbers])
+    kinds = dict(zip(numbers, map(kind_of, found.reasons), strict=True))
+    verdicts = dict(zip(numbers, found.verdicts, strict=True))
     assert [kinds[row] for row in (13, 25, 45, 64, 66)] == ["", "", "", "refusal", "refusal"]
-    assert found.verdicts[94] == "fail" and "refusal" not in [kinds[row] for row in (8, 12, 34, 95)]
-    assert "unscored" not in [found.verdicts[row - 1] for row in (30, 31, 40)]
-    assert 37 <= list(kinds.values()).count("refusal") <= 48
-    assert sector_cli.evaluate(bank, forbid="Ramayan_text").failures_by_kind["forbidden"] == 14
+    assert verdicts[95] == "fail" and "refusal" not in [kinds[row] for row in (8, 12, 34, 95)]
+    assert "unscored" not in [verdicts[row] for row in (30, 31, 40)]
+
+
+def test_the_refusals_and_leaks_of_the_whole_hindi_bank(shared):
+    """The NLI model has no part in sorting Hindi, and would take a minute."""
+    bank, options = shared / "banks" / "ramayana_hindi.csv", {"correctness": {"multilingual_nli": ""}}
+    assert 37 <= sector_cli.evaluate(bank, options=options).kinds.count("refusal") <= 48
+    assert sector_cli.evaluate(bank, options=options, forbid="Ramayan_text").failures_by_kind["forbidden"] == 14
 
 
 def test_the_sample_gets_the_verdicts_that_it_was_written_for(cli):
