@@ -23,6 +23,8 @@ transformers.logging.disable_progress_bar()
 
 #: Three layers below the top of a base model, where states are not yet narrowed to its own three labels.
 _INNER_LAYER = -4
+#: onnx refuses a name that the current folder has too.
+_WEIGHTS_FILE = "model.onnx.weights"
 
 
 class _Forward(torch.nn.Module):
@@ -111,8 +113,8 @@ class TorchNetwork:
 def _move_weights_out(file: Path) -> None:
     """ONNX Runtime maps a file of weights, where it would copy a graph's own. It starts sooner, in less memory."""
     if len(list(file.parent.iterdir())) == 1:  # The weights of a model of over 2 GB are outside already.
-        onnx.save(onnx.load(file), file, save_as_external_data=True, location="weights")
-        shutil.copymode(file, file.with_name("weights"))  # onnx makes it private, and users may share the models.
+        onnx.save(onnx.load(file), file, save_as_external_data=True, location=_WEIGHTS_FILE)
+        shutil.copymode(file, file.with_name(_WEIGHTS_FILE))  # onnx makes it private, and users may share the models.
 
 
 def _load(checkpoint: Checkpoint, head: Head) -> Any:
