@@ -38,6 +38,17 @@ def test_the_wheel_has_every_file():
         assert {file.relative_to(ROOT).as_posix() for file in files} <= set(wheel.namelist())
 
 
+def test_a_run_without_verdicts_or_a_baseline_imports_nothing_that_judges_or_compares():
+    Path("bank.csv").write_text("Question,Expected Answer,Chatbot Response\nWhen?,At nine,At nine\n")
+    script = (
+        "import sys, sector_cli, sector_cli.reports.terminal;"
+        "sector_cli.evaluate('bank.csv', ['exact_match'], output='out.csv'); print(*sys.modules)"
+    )
+    imported = subprocess.run([sys.executable, "-c", script], check=True, capture_output=True, text=True).stdout.split()
+    assert "sector_cli.metrics.exact_match" in imported
+    assert not {"sector_cli.claims", "sector_cli.analysis.comparing", "sector_cli.engine.error_pages"} & set(imported)
+
+
 def test_asking_a_bot_imports_nothing_that_scores():
     script = "import sys, sector_cli.workflows.ask.asking; print(*sys.modules)"
     imported = subprocess.run([sys.executable, "-c", script], check=True, capture_output=True, text=True).stdout.split()

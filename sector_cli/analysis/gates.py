@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sector_cli.analysis.changes import Changes, better_rows
+from sector_cli.analysis.changes import Changes
 from sector_cli.analysis.gate_settings import GateSettings
 from sector_cli.analysis.latency import percentile_95, seconds_in
 from sector_cli.analysis.outage import outage_in
@@ -162,6 +162,8 @@ class Gates:
 
 def _test_rows(result: Result, changes: Changes) -> tuple[float, str]:
     """Rows that got better offset those that got worse, or a bot that merely varies would fail the test."""
+    from sector_cli.analysis.comparing import better_rows
+
     down, up = len(changes.new_failures), len(changes.fixed) + len(better_rows(changes, result))
     if changes.worse or up > len(changes.fixed):
         return mcnemar(down, up), f"{down} broken or worse, and {up} fixed or better"
@@ -170,6 +172,8 @@ def _test_rows(result: Result, changes: Changes) -> tuple[float, str]:
 
 def _test_questions(result: Result, changes: Changes) -> tuple[float, str]:
     """Each question counts once, by the change in its pass rate and the share of its tries that got worse."""
+    from sector_cli.analysis.comparing import better_rows
+
     if changes.pass_rate is None:
         return 1.0, "no question was paired"
     shifts = np.zeros(len(result))

@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any
 
 from sector_cli.analysis import rewording
+from sector_cli.analysis.changes import Regression
 from sector_cli.analysis.figures import changed_figures, sentences_of
 from sector_cli.bank.bank import Row
 from sector_cli.claims.languages import language_of
@@ -21,24 +22,6 @@ Piece = Mapping[str, Any]
 _WOBBLE = 0.25
 _MISSING = "missing"
 _CONFLICTS = ("wrong number", "contradiction")
-
-
-@dataclass(frozen=True)
-class Regression:
-    what: Literal["fact", "claim", "figure", "check", "background"]
-    #: The kind of fault.
-    kind: str
-    #: The metric, the `--pass-if` condition or the rule on text that found it.
-    check: str = ""
-    #: The fact or the claim; the text that is forbidden or required; or the sentence that holds the figure.
-    text: str = ""
-    #: What the response said of it.
-    before: str = ""
-    after: str = ""
-
-    @property
-    def fails(self) -> bool:
-        return self.what != "background"
 
 
 @dataclass(frozen=True)

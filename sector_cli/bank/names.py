@@ -102,6 +102,8 @@ _ANSWERS = {
     "Réponse, Réponses, Réponse modèle, Réponse du modèle, उत्तर, जवाब, मॉडल उत्तर",
 }
 
+_PUNCTUATION = regex.compile(r"[^\p{L}\p{M}\p{N}]")
+_ACCENT = regex.compile(r"[\u0300-\u036f]")
 _WORD = regex.compile(r"\p{Lu}+(?!\p{Ll})|\p{Lu}?[\p{Ll}\p{Lo}\p{M}]+")
 _OF_A_BOT = regex.compile(
     r"\w*bots?|repl(?:y|ies|ied)|outputs?|responses?|llm|(?:chat)?gpt|assistant|salida|ausgabe|sortie|\w*बॉट"
@@ -111,13 +113,13 @@ _MEASURES = frozenset("time ms seconds latency tokens length count score rating 
 
 def key(header: str) -> str:
     """A header without its case, spacing and punctuation."""
-    return regex.sub(r"[^\p{L}\p{M}\p{N}]", "", unicodedata.normalize("NFKC", header).casefold()) or header.strip()
+    return _PUNCTUATION.sub("", unicodedata.normalize("NFKC", header).casefold()) or header.strip()
 
 
 def plain_key(header: str) -> str:
     """Its key, without the accents that people often leave out."""
     name = header.removeprefix("vars.")  # promptfoo's JSON keeps a test's inputs under "vars".
-    return regex.sub(r"[\u0300-\u036f]", "", unicodedata.normalize("NFD", key(name)))
+    return _ACCENT.sub("", unicodedata.normalize("NFD", key(name)))
 
 
 def _meanings() -> dict[str, Meaning]:

@@ -6,13 +6,12 @@ from array import array
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from sector_cli.bank.bank import Bank, Row
 from sector_cli.bank.reviews import Reviews, texts_of
-from sector_cli.engine.escalation import Escalation
 from sector_cli.engine.evidence import EvidenceFile, evidence_line
 from sector_cli.engine.outcome import Outcome
 from sector_cli.engine.plan import Chosen
@@ -25,6 +24,9 @@ from sector_cli.metrics.judges import LlmMetric
 from sector_cli.models.backends.hardware import may_use_gpu
 from sector_cli.models.store import Models
 from sector_cli.remote.judge import Usage, total_by_model
+
+if TYPE_CHECKING:
+    from sector_cli.engine.escalation import Escalation
 
 #: Called with the rows done and the rows in all.
 Progress = Callable[[int, int], None]
@@ -93,7 +95,7 @@ class Pipeline:
     rule: PassRule
     models: Models
     executor: Executor | None = None
-    escalation: Escalation | None = None
+    escalation: "Escalation | None" = None
 
     @property
     def llm_usage(self) -> list[Usage]:

@@ -6,7 +6,6 @@ from functools import lru_cache
 import regex
 
 from sector_cli.bank.bank import Row
-from sector_cli.claims.reading import answer_in, plain
 from sector_cli.engine.outcome import FORBIDDEN_TEXT, REQUIRED_TEXT, Fault
 from sector_cli.errors import UsageError
 from sector_cli.metrics.base import Verdict
@@ -55,6 +54,8 @@ class TextRules:
 
 
 def _answers(row: Row) -> list[str]:
+    from sector_cli.claims.reading import answer_in, plain
+
     return [comparable(answer_in(row.response)), comparable(plain(row.response))]
 
 

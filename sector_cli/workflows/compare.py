@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from sector_cli.analysis.changes import find_changes, why_unlike
+from sector_cli.analysis.comparing import find_changes, why_unlike
 from sector_cli.analysis.evaluation import Evaluation, group_rows
 from sector_cli.analysis.gates import Gates
 from sector_cli.analysis.side_by_side import SideBySide

@@ -19,7 +19,6 @@ from sector_cli.engine.result import Result
 from sector_cli.errors import ScoringError, UsageError, require_extra
 from sector_cli.metrics.base import Metric
 from sector_cli.reports.formats import renderer_for
-from sector_cli.workflows.common.baseline import check_baseline, compare_with, open_baseline
 from sector_cli.workflows.common.history import append, entry_for, read_history
 from sector_cli.workflows.common.keeping import keep_reviews_in
 from sector_cli.workflows.common.loading import load_bank, load_reviews, path_of
@@ -54,7 +53,11 @@ def run(source: Any, settings: Settings, progress: Progress | None = None) -> Ev
     group_column = find_column(bank.table, settings.group_by, "--group-by") if settings.group_by else None
     rolling = bool(settings.baseline and settings.output and same_file(settings.baseline, settings.output))
     _check_outputs(source, bank, settings, rolling)
-    baseline = open_baseline(path_of(source), settings, rolling)
+    baseline = None
+    if settings.baseline:
+        from sector_cli.workflows.common.baseline import check_baseline, compare_with, open_baseline
+
+        baseline = open_baseline(settings.baseline, path_of(source), settings, rolling)
     reviews = load_reviews(settings.reviews, settings) if settings.reviews else None
     earlier_runs = read_history(settings.history) if settings.history else []
     _warn_of_idle_settings(settings, pipeline)

@@ -4,7 +4,8 @@ import logging
 from dataclasses import dataclass
 from pathlib import Path
 
-from sector_cli.analysis.changes import Changes, can_get_worse, find_changes, why_unlike
+from sector_cli.analysis.changes import Changes
+from sector_cli.analysis.comparing import can_get_worse, find_changes, why_unlike
 from sector_cli.analysis.gates import Gates
 from sector_cli.analysis.outage import outage_in
 from sector_cli.bank.atomic import same_file
@@ -33,10 +34,7 @@ class Baseline:
     is_the_bank: bool
 
 
-def open_baseline(bank_path: Path | None, settings: Settings, rolling: bool) -> Baseline | None:
-    path = settings.baseline
-    if path is None:
-        return None
+def open_baseline(path: Path, bank_path: Path | None, settings: Settings, rolling: bool) -> Baseline | None:
     if not path.exists():
         if not rolling:
             raise UsageError(

@@ -19,7 +19,7 @@ DEFAULT_FILE = Path("sector-eval.toml")
 _PRESETS = Path(__file__).parents[2] / "presets"
 _LATER_TABLES = ("judge", "ask")
 #: Settings that are also options of a metric. Its own wins, unless the file has it and a flag has the setting.
-_SHARED_BY_METRICS = {"language", "refusal_phrases"}
+SHARED_BY_METRICS = {"language", "refusal_phrases"}
 
 
 class Settings(GateSettings):
@@ -86,7 +86,7 @@ class Settings(GateSettings):
 def load_settings(config: Path | None, flags: Mapping[str, Any], assignments: Sequence[str] = ()) -> Settings:
     """`assignments` are the values of --set."""
     values = read_configuration(_file_for(config)) if config else {}
-    displaced = _SHARED_BY_METRICS & flags.keys()
+    displaced = SHARED_BY_METRICS & flags.keys()
     options = {name: _without(displaced, table) for name, table in values.get("options", {}).items()}
     judge = {**values.get("judge", {}), **_table(flags, "judge")}
     for name, table in [*flags.get("options", {}).items(), *map(_assignment, assignments)]:

@@ -5,7 +5,6 @@ from functools import partial
 
 from sector_cli.bank.bank import Bank
 from sector_cli.bank.roles import Role
-from sector_cli.engine.escalation import Escalation
 from sector_cli.engine.pipeline import Pipeline
 from sector_cli.engine.plan import Plan, build
 from sector_cli.engine.rules import PassRule
@@ -14,7 +13,7 @@ from sector_cli.metrics.registry import Registry
 from sector_cli.models.cache import Cache
 from sector_cli.models.runtime import Runtime
 from sector_cli.models.store import Models
-from sector_cli.workflows.common.settings import Settings
+from sector_cli.workflows.common.settings import SHARED_BY_METRICS, Settings
 
 
 def default_metrics(bank: Bank, settings: Settings) -> list[str]:
@@ -37,15 +36,18 @@ def make_pipeline(settings: Settings, roles: Sequence[Role], defaults: Sequence[
     if not metrics:
         registry.require_all_files()
         metrics = [*defaults, *registry.from_files]
-    shared = {"language": settings.language, "refusal_phrases": settings.refusal_phrases}
-    given = {key: value for key, value in shared.items() if value}
+    shared = {key: value for key in SHARED_BY_METRICS if (value := getattr(settings, key))}
     judge = settings.judge.for_metrics() if settings.judge else {}
-    plan = Plan(metrics, settings.options, given, settings.plugins, list(roles), judge)
+    plan = Plan(metrics, settings.options, shared, settings.plugins, list(roles), judge)
     chosen = build(plan, models, registry)
     rule = PassRule(chosen, roles, settings.pass_if, settings.forbid, settings.forbid_patterns)
-    escalation = Escalation(settings.judge, chosen, rule, models.runtime.cache) if settings.judge else None
-    if not settings.scheduler:
-        return Pipeline(chosen, rule, models, None, escalation)
-    from sector_cli.engine.cluster import on_cluster
+    executor = escalation = None
+    if settings.judge:
+        from sector_cli.engine.escalation import Escalation
 
-    return Pipeline(chosen, rule, models, partial(on_cluster, settings.scheduler, plan, models.runtime), escalation)
+        escalation = Escalation(settings.judge, chosen, rule, models.runtime.cache)
+    if settings.scheduler:
+        from sector_cli.engine.cluster import on_cluster
+
+        executor = partial(on_cluster, settings.scheduler, plan, models.runtime)
+    return Pipeline(chosen, rule, models, executor, escalation)
