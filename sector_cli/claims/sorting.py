@@ -5,7 +5,7 @@ hidden states decides, which is far more often right and costs ten times as much
 """
 
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Literal, get_args
@@ -97,6 +97,11 @@ def sort(sentences: Sequence[Sentence], toolkit: Toolkit, hints: Hints = NO_HINT
         part_refuses = any(part.kind == "refusal" for part in parts)
         found += parts if part_refuses and any(one.asserts for one in (whole, *parts)) else [whole]
     return list(_by_place(found))
+
+
+def look_ahead(sentences: Iterable[Sentence], toolkit: Toolkit) -> None:
+    """Have the models read many rows' sentences in shared batches. `sort` then finds their outputs in the cache."""
+    _chances([sentence.text for sentence in sentences], toolkit, NO_HINTS)
 
 
 def opens_with_refusal(sentences: Sequence[Sorted]) -> bool:

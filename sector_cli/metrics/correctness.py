@@ -11,12 +11,14 @@ from sector_cli.claims.correctness import rule_on
 from sector_cli.claims.expectation import Rules
 from sector_cli.claims.findings import Ruling
 from sector_cli.claims.question import in_context
-from sector_cli.claims.reading import Sentence
+from sector_cli.claims.reading import Sentence, read
+from sector_cli.claims.sorting import look_ahead
 from sector_cli.claims.toolkit import Toolkit
 from sector_cli.claims.trials import Trial, trials_of
 from sector_cli.metrics.base import Output, Score, Verdict
 from sector_cli.metrics.verdicts import VerdictMetric, VerdictOptions, infer, too_long
 from sector_cli.models.entailment import Inference, Pair
+from sector_cli.text.split import alternatives
 
 _CORRECT = """\
 The response is correct, and passes, when it gives what the question asks for, as the expected answer has it, and \
@@ -52,13 +54,25 @@ class Correctness(VerdictMetric):
     def score(self, rows: Sequence[Row]) -> list[Score]:
         refused = [too_long(row.expected, row.response) for row in rows]
         judged = [row for row, score in zip(rows, refused, strict=True) if score is None]
-        tried = list(map(self.examine, judged))
+        with self.models.runtime.cache.holding():
+            self._look_ahead(judged)
+            tried = list(map(self.examine, judged))
         inferences = infer([(toolkit, trial.pairs) for toolkit, trials in tried for trial in trials])
         scores = (
             self._decide(row, toolkit, trials, inferences[toolkit])
             for row, (toolkit, trials) in zip(judged, tried, strict=True)
         )
         return [score or next(scores) for score in refused]
+
+    def _look_ahead(self, rows: Sequence[Row]) -> None:
+        """Of a row's acceptable answers, only the first is read ahead, since most are never tried."""
+        sentences: dict[Toolkit, list[Sentence]] = {}
+        for row in rows:
+            own = sentences.setdefault(self.toolkit_for(self.language_of(row)), [])
+            for text in (row.response, *alternatives(row.expected)[:1]):
+                own += read(text)
+        for toolkit, some in sentences.items():
+            look_ahead(some, toolkit)
 
     def examine(self, row: Row) -> tuple[Toolkit, list[Trial]]:
         language, options = self.language_of(row), self.options

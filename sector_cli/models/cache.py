@@ -11,7 +11,8 @@ import sqlite3
 import threading
 import time
 import zlib
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
 
@@ -42,12 +43,27 @@ class Cache:
         self._warned = False
         self._db: sqlite3.Connection | None = None
         self._lock = threading.Lock()
+        self._held: dict[bytes, bytes] | None = None
 
     def __reduce__(self) -> tuple[type["Cache"], tuple[bool]]:
         """Sent to a worker, it becomes that machine's own cache."""
         return Cache, (self._enabled,)
 
+    @contextmanager
+    def holding(self) -> Iterator[None]:
+        """What is put meanwhile stays in memory too, so that it can be computed ahead even where the cache is off."""
+        self._held = {}
+        try:
+            yield
+        finally:
+            self._held = None
+
     def get(self, keys: Sequence[bytes]) -> dict[bytes, bytes]:
+        held = self._held or {}
+        found = {key: held[key] for key in keys if key in held}
+        return found | self._stored([key for key in keys if key not in found])
+
+    def _stored(self, keys: Sequence[bytes]) -> dict[bytes, bytes]:
         def read(db: sqlite3.Connection) -> dict[bytes, bytes]:
             found = {}
             for start in range(0, len(keys), _KEYS_PER_QUERY):
@@ -64,9 +80,13 @@ class Cache:
         return self._attempt(read) or {}
 
     def put(self, entries: Iterable[tuple[bytes, bytes]]) -> None:
+        fresh = dict(entries)
+        if self._held is not None:
+            self._held.update(fresh)
+
         def write(db: sqlite3.Connection) -> None:
             with db:
-                rows = ((key, _checksum(key, value) + value) for key, value in entries)
+                rows = ((key, _checksum(key, value) + value) for key, value in fresh.items())
                 db.executemany("INSERT OR REPLACE INTO outputs VALUES (?, ?)", rows)
 
         self._attempt(write)

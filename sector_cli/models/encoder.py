@@ -1,6 +1,6 @@
 """Texts to vectors."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -13,7 +13,7 @@ from sector_cli.models.defaults import ENCODER_SETTINGS, EncoderSettings, Poolin
 from sector_cli.models.files.checkpoint import Checkpoint
 from sector_cli.models.runtime import Runtime
 from sector_cli.models.tokens import Tokenizer, Tokens
-from sector_cli.models.transformer import Encoded, Encodes, Transformer
+from sector_cli.models.transformer import Batch, Encoded, Encodes, Transformer
 
 
 def unit(vectors: Floats) -> Floats:
@@ -78,8 +78,9 @@ class PipelineEncoder(Encoder):
         length = int(min(self._pipeline.max_seq_length or 1e9, 1e9))
         return Tokenizer(tokenizers.Tokenizer.from_str(backend.to_str()), length)
 
-    def compute(self, batch: Sequence[Tokens], inputs: Sequence[tuple[str, ...]]) -> list[Floats]:
-        return list(unit(self._pipeline.encode([texts[0] for texts in inputs], show_progress_bar=False)))
+    def compute(self, batches: Sequence[Batch]) -> Iterator[list[Floats]]:
+        for batch in batches:
+            yield list(unit(self._pipeline.encode([texts[0] for texts in batch], show_progress_bar=False)))
 
 
 class TokenEncoder(Transformer):

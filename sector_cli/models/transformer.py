@@ -11,7 +11,7 @@ import numpy as np
 from sector_cli.errors import ModelError
 from sector_cli.models.backends.hardware import choose_device
 from sector_cli.models.backends.loading import Loader
-from sector_cli.models.backends.network import Floats, Head, Inputs, Network, pad
+from sector_cli.models.backends.network import Floats, Head, Inputs, Network, pad, run_each
 from sector_cli.models.cache import digest
 from sector_cli.models.files.checkpoint import Checkpoint
 from sector_cli.models.runtime import Runtime
@@ -20,6 +20,9 @@ from sector_cli.models.tokens import Reading, Tokenizer, Tokens, max_length_of
 #: Raise this when a change to tokenizing, pooling or `Reading` makes stored outputs wrong.
 _CACHE_VERSION = 1
 _READING = struct.Struct("<II?")
+
+#: Inputs, each a text or a pair of texts, with their tokens.
+Batch = dict[tuple[str, ...], Tokens]
 
 
 @dataclass(frozen=True)
@@ -79,17 +82,18 @@ class Transformer:
         """What is kept of the network's output for one input."""
         return output
 
-    def compute(self, batch: Sequence[Tokens], inputs: Sequence[tuple[str, ...]]) -> list[Floats]:
-        output = self.network(self._padded(batch))
-        return [self.reduce(row, tokens) for row, tokens in zip(output, batch, strict=True)]
+    def compute(self, batches: Sequence[Batch]) -> Iterator[list[Floats]]:
+        outputs = run_each(self.network, [self._padded(list(batch.values())) for batch in batches])
+        for batch, output in zip(batches, outputs, strict=True):
+            yield [self.reduce(row, tokens) for row, tokens in zip(output, batch.values(), strict=True)]
 
     def run(self, inputs: Sequence[tuple[str, ...]]) -> list[Encoded]:
         shape = digest(_CACHE_VERSION, self.checkpoint.revision, self.head, self.max_length, "float32", *self.recipe())
         keys = {texts: digest(shape.hex(), texts) for texts in dict.fromkeys(inputs)}
         stored = self.runtime.cache.get(list(keys.values()))
         missing = {texts: self.tokenizer.encode(texts) for texts, key in keys.items() if key not in stored}
-        for batch in self._batches(missing):
-            outputs = self.compute([missing[texts] for texts in batch], batch)
+        batches = list(self._batches(missing))
+        for batch, outputs in zip(batches, self.compute(batches) if batches else [], strict=True):
             if not all(np.isfinite(output).all() for output in outputs):
                 raise ModelError(
                     f"{self.checkpoint.name} returned values that are not numbers; its weights may be damaged."
@@ -104,7 +108,7 @@ class Transformer:
         pad_id = self.checkpoint.json("config.json").get("pad_token_id") or 0
         return pad([t.ids for t in batch], [t.segments for t in batch], pad_id, self.width)
 
-    def _batches(self, tokens: dict[tuple[str, ...], Tokens]) -> Iterator[list[tuple[str, ...]]]:
+    def _batches(self, tokens: Batch) -> Iterator[Batch]:
         waiting = sorted(tokens, key=lambda texts: len(tokens[texts].ids), reverse=True)
         widths = [max(self.width, len(tokens[texts].ids), 1) for texts in waiting]
         start = 0
@@ -112,7 +116,7 @@ class Transformer:
             budget = _CPU if choose_device(self.runtime.device) == "cpu" else _GPU
             fitting = widths[start : start + max(1, budget.tokens // widths[start])]
             size = sum(widths[start] - width <= budget.padding for width in fitting)
-            yield waiting[start : start + size]
+            yield {texts: tokens[texts] for texts in waiting[start : start + size]}
             start += size
 
 

@@ -1,4 +1,5 @@
 import shutil
+import threading
 from pathlib import Path
 
 import numpy as np
@@ -135,3 +136,22 @@ def test_a_model_that_cannot_be_had_exits_3_with_the_fix(cli, server, tmp_path):
 @pytest.mark.skipif(torch.cuda.is_available(), reason="there is a GPU")
 def test_a_device_that_is_absent_exits_3(cli):
     assert "--device cpu" in cli("run", SAMPLE, "-m", "bert", "--device", "cuda", code=3).err
+
+
+@pytest.mark.parametrize(("memory", "threads"), [(8e9, 2), (1e8, 1)])
+def test_many_batches_run_side_by_side_where_there_is_memory_and_give_the_same_vectors(memory, threads, monkeypatch):
+    encoder = Models(Runtime(Cache(enabled=False), device="cpu")).encoder(MINILM)
+    texts = [f"Parcel {number} leaves the depot" + " and then waits" * (number % 20) for number in range(200)]
+    wanted = np.stack([encoder.embed([text])[text].values for text in texts])
+    monkeypatch.setattr(network, "cpu_allowance", lambda: 2)
+    monkeypatch.setattr(network, "free_memory", lambda: memory)
+    encoder.network = network.OnnxNetwork(export.export_file(encoder.checkpoint, encoder.head))
+    seen, run = set(), network.OnnxNetwork._run
+
+    def spy(*arguments):
+        seen.add(threading.get_ident())
+        return run(*arguments)
+
+    monkeypatch.setattr(network.OnnxNetwork, "_run", spy)
+    np.testing.assert_allclose([one.values for one in encoder.embed(texts).values()], wanted, atol=1e-5)
+    assert len(seen) == threads

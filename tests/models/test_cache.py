@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+import sector_cli
 from sector_cli.models.backends.hardware import cpu_allowance
 from sector_cli.models.cache import Cache, cache_file
 from sector_cli.models.encoder import Encoder
@@ -24,9 +25,9 @@ def computed(monkeypatch):
     """The texts that go through a model."""
     seen, compute = [], Encoder.compute
 
-    def spy(self, batch, inputs):
-        seen.extend(text for (text,) in inputs)
-        return compute(self, batch, inputs)
+    def spy(self, batches):
+        seen.extend(text for batch in batches for (text,) in batch)
+        return compute(self, batches)
 
     monkeypatch.setattr(Encoder, "compute", spy)
     return seen
@@ -37,6 +38,27 @@ def test_each_distinct_text_is_computed_once_and_only_new_ones_later(computed):
     assert sorted(computed) == sorted(PAIR)
     after = similarity(PAIR, (PAIR[0], "Edited."))
     assert computed[2:] == ["Edited."] and after[0] == before[0] != after[1]
+
+
+def test_sentences_that_are_read_ahead_are_not_read_again_where_the_cache_is_off(computed):
+    rows = [
+        {
+            "Question": "When do you open?",
+            "Expected Answer": PAIR[0],
+            "Chatbot Response": f"Hello, guest {n}! {PAIR[1]}",
+        }
+        for n in range(3)
+    ]
+    sector_cli.evaluate(rows, cache=False, language="en")
+    assert [computed.count(text) for text in (*PAIR, "Hello, guest 2!")] == [1, 1, 1]
+
+
+def test_what_was_held_is_let_go():
+    cache = Cache(enabled=False)
+    with cache.holding():
+        cache.put([(b"key", b"value")])
+        assert cache.get([b"key", b"other"]) == {b"key": b"value"}
+    assert cache.get([b"key"]) == {}
 
 
 def test_a_score_depends_on_its_row_alone():
