@@ -66,21 +66,20 @@ def best_of_ten(*command: str) -> float:
 def bert() -> None:
     prepare("bert")
     rows = evouna(200)
-    peer = timed(*PEER, "batched", bank(rows), folder_of(BERT))
+    first = run(bank(rows), "-m", "bert", peer=[*PEER, "batched", "bank.csv", folder_of(BERT)])
     theirs = list(map(float, Path("stdout.txt").read_text().split()))
-    first = run("bank.csv", "-m", "bert")
     ours = [float(row["F1 scores Bert"]) for row in data.read(Path("response.csv"))]
     assert max(abs(one - other) for one, other in zip(ours, theirs, strict=True)) < 1e-4, "the scores differ"
-    report("`bert`, 200 rows, empty cache", first, "batched", peer)
-    report(
-        "The same bank again, median of 9", run("bank.csv", "-m", "bert", keep_cache=True, repeats=9), "batched", peer
-    )
+    report("`bert`, 200 rows, empty cache", first, "batched")
+    shutil.move("caches", "filled")
+    again = run("bank.csv", "-m", "bert", caches="filled", turns=10)
+    report("The same bank again, best of 10", replace(again, peer=first.peer), "batched")
     others = [row["Chatbot Response"] for row in evouna(400)[200:]]
     edited = [{**row, "Chatbot Response": others[n]} if n % 10 == 0 else row for n, row in enumerate(rows)]
-    changed = run(bank(edited, "new.csv"), "-m", "bert", keep_cache=True)
-    report("A tenth of the responses changed", changed, "batched", peer)
-    loop = timed(*PEER, "pairs", "bank.csv", folder_of(BERT))
-    report("`bert`, 200 rows, empty cache", first, "loop over pairs", loop)
+    changed = run(bank(edited, "new.csv"), "-m", "bert", caches="filled")
+    report("A tenth of the responses changed", replace(changed, peer=first.peer), "batched")
+    beside_the_loop = run("bank.csv", "-m", "bert", peer=[*PEER, "pairs", "bank.csv", folder_of(BERT)])
+    report("`bert`, 200 rows, empty cache", beside_the_loop, "loop over pairs")
 
 
 def large() -> None:
@@ -94,8 +93,8 @@ def large() -> None:
     before, options = set(exports_folder().glob("*")), ["-m", "bert", "--set", "bert.model=large"]
     try:
         prepare(*options)
-        ours = run(bank(evouna(200)), *options)
-        report("BGE large's shape, 200 rows", ours, "batched", timed(*PEER, "batched", "bank.csv", "large"))
+        times = run(bank(evouna(200)), *options, peer=[*PEER, "batched", "bank.csv", "large"])
+        report("BGE large's shape, 200 rows", times, "batched")
     finally:
         for folder in set(exports_folder().glob("*")) - before:
             shutil.rmtree(folder)
@@ -103,17 +102,16 @@ def large() -> None:
 
 def correctness() -> None:
     prepare("correctness")
-    ours = run(bank(evouna(1000)))
-    peer = timed(*PEER, "nli", "bank.csv", folder_of(defaults.ENGLISH_NLI))
-    report("`correctness`, 1,000 rows", ours, "NLI once a row", peer)
+    times = run(bank(evouna(1000)), peer=[*PEER, "nli", "bank.csv", folder_of(defaults.ENGLISH_NLI)])
+    report("`correctness`, 1,000 rows", times, "NLI once a row")
 
 
 def long() -> None:
     """The default run on full-length answers."""
     prepare()
-    ours = run(bank(data.read(data.SHARED / "labelled" / "mtrag.csv")[:30]), repeats=3)
+    ours = run(bank(data.read(data.SHARED / "labelled" / "mtrag.csv")[:30]))
     figures = f"{30 / ours.seconds:.2f} rows a second, {ours.memory:.2f} GB"
-    report(f"The default run, 30 rows of mtrag, median of 3 ({figures})", ours)
+    report(f"The default run, 30 rows of mtrag ({figures})", ours)
 
 
 def ask() -> None:
@@ -121,7 +119,7 @@ def ask() -> None:
     questions = bank({"Question": f"Question {number}?"} for number in range(1000))
     command = [OURS, "ask", questions, "--url", slow_bot.start(), "--concurrency", "32"]
     job = "`ask`, 1,000 questions, 32 at once, a bot that takes 100 ms, best of 10"
-    report(job, Times(best_of_ten(*command)), "the ideal", Times(3.2))
+    report(job, Times(best_of_ten(*command), peer=3.2), "the ideal")
 
 
 def page() -> None:
@@ -153,15 +151,16 @@ def _copies(result: Result, times: int) -> Result:
 
 
 def start() -> None:
-    ours = Times(best_of_ten(OURS, "--help"), before=best_of_ten(*OLD, "--help") if BEFORE else None)
-    report("`--help`, best of 10", ours, "`import typer`", Times(best_of_ten(sys.executable, "-c", "import typer")))
+    ours, bare = best_of_ten(OURS, "--help"), best_of_ten(sys.executable, "-c", "import typer")
+    before = best_of_ten(*OLD, "--help") if BEFORE else None
+    report("`--help`, best of 10", Times(ours, before=before, peer=bare), "`import typer`")
 
 
 def sector() -> None:
     prepare("sector")
     file, folder = data.SHARED / "labelled" / "begin.csv", Models().linguistics(DEFAULT_PIPELINE).folder
-    ours = run(str(file), "-m", "sector")
-    report("`sector`, 1,980 rows of begin", ours, "one spaCy pass", timed(*PEER, "spacy", str(file), str(folder)))
+    times = run(str(file), "-m", "sector", peer=[*PEER, "spacy", str(file), str(folder)])
+    report("`sector`, 1,980 rows of begin", times, "one spaCy pass")
     rows = data.read(file)
     pool = sorted({sentence for row in rows for sentence in sentences(row["Context"]) if sentence.endswith(".")})
     long = {
@@ -181,13 +180,13 @@ def scale() -> None:
             {**row, "Chatbot Response": f"{row['Chatbot Response'].strip('.')} {n}"}
             for n, row in enumerate(islice(cycle(short), count))
         )
-        ours = run(bank(rows), "-m", "embedding")
-        report(f"`embedding`, {count:,} rows ({ours.memory:.2f} GB)", ours)
+        ours = run(bank(rows), "-m", "embedding", turns=1)
+        report(f"`embedding`, {count:,} rows, once ({ours.memory:.2f} GB)", ours)
 
 
 def million() -> None:
-    ours = run(bank(islice(cycle(evouna(10_000)), 1_000_000)), "-m", "bleu")
-    report(f"`bleu`, a million rows ({ours.memory:.2f} GB)", ours)
+    ours = run(bank(islice(cycle(evouna(10_000)), 1_000_000)), "-m", "bleu", turns=1)
+    report(f"`bleu`, a million rows, once ({ours.memory:.2f} GB)", ours)
 
 
 if __name__ == "__main__":
