@@ -4,6 +4,7 @@ import struct
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate
 from typing import Protocol
 
 import numpy as np
@@ -27,14 +28,14 @@ Batch = dict[tuple[str, ...], Tokens]
 
 @dataclass(frozen=True)
 class _Budget:
-    """The most tokens of a batch, and the most that one input of it is padded by."""
+    """The most tokens of a batch, and the most of them that may be padding."""
 
     tokens: int
     padding: int
 
 
 # On a CPU, small batches are as fast as large ones, and one more batch costs no more than a little padding.
-_CPU, _GPU = _Budget(512, 10), _Budget(16384, 16384)
+_CPU, _GPU = _Budget(512, 8), _Budget(16384, 16384)
 
 
 @dataclass(frozen=True, slots=True)
@@ -115,7 +116,8 @@ class Transformer:
         while start < len(waiting):
             budget = _CPU if choose_device(self.runtime.device) == "cpu" else _GPU
             fitting = widths[start : start + max(1, budget.tokens // widths[start])]
-            size = sum(widths[start] - width <= budget.padding for width in fitting)
+            padding = accumulate(widths[start] - width for width in fitting)
+            size = sum(so_far <= budget.padding for so_far in padding)
             yield {texts: tokens[texts] for texts in waiting[start : start + size]}
             start += size
 

@@ -1,3 +1,4 @@
+import random
 import shutil
 import threading
 from pathlib import Path
@@ -155,3 +156,17 @@ def test_many_batches_run_side_by_side_where_there_is_memory_and_give_the_same_v
     monkeypatch.setattr(network.OnnxNetwork, "_run", spy)
     np.testing.assert_allclose([one.values for one in encoder.embed(texts).values()], wanted, atol=1e-5)
     assert len(seen) == threads
+
+
+def test_batches_on_a_cpu_hold_every_text_once_and_little_padding(monkeypatch):
+    encoder, batches = Models(Runtime(Cache(enabled=False), device="cpu")).encoder(MINILM), []
+    texts = [f"{number}" + " word" * length for number, length in enumerate(random.Random(0).choices(range(60), k=150))]
+
+    def spy(inputs):
+        batches.append(inputs["attention_mask"])
+        return np.ones((*inputs["input_ids"].shape, 4), np.float32)
+
+    monkeypatch.setattr(encoder, "network", spy)
+    encoder.embed(texts)
+    assert sum(map(len, batches)) == len(texts) > 2 * len(batches)
+    assert max(mask.size for mask in batches) <= 512 and max((mask == 0).sum() for mask in batches) <= 8

@@ -25,8 +25,8 @@ Backend = Literal["auto", "torch"]
 Head = Literal["logits", "states", "logits and states"] | int
 
 INPUT_NAMES = ("input_ids", "attention_mask", "token_type_ids")
-#: With fewer, cores would stand idle at the end for longer than is gained.
-_BATCHES_FOR_A_CORE = 3
+#: With fewer, loading the model again and cores that stand idle at the end cost more than is gained.
+_TOKENS_FOR_A_CORE = 750
 #: In bytes, for the batch that it is at.
 _MEMORY_FOR_A_CORE = 200e6
 
@@ -67,7 +67,8 @@ class OnnxNetwork:
 
     def each(self, batches: Sequence[Inputs]) -> Iterator[Floats]:
         """Cores that share a batch wait for each other at every step. Given enough, each takes batches of its own."""
-        are_enough = self._cores > 1 and len(batches) >= _BATCHES_FOR_A_CORE * self._cores
+        tokens = sum(batch["input_ids"].size for batch in batches)
+        are_enough = self._cores > 1 and tokens >= _TOKENS_FOR_A_CORE * self._cores
         if not are_enough or self._on_one_core is None:
             yield from map(self, batches)
             return
