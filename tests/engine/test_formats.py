@@ -1,4 +1,4 @@
-"""Stored results. The fixtures were written by earlier releases: never write them again."""
+"""Stored results. Each fixture was written by the release that brought its format: never write them again."""
 
 import json
 import shutil
@@ -23,7 +23,7 @@ def rewrite(change, name="result.csv"):
     write_bank([row.values() for row in rows], name, rows[0])
 
 
-@pytest.mark.parametrize("number", [1])
+@pytest.mark.parametrize("number", [1, 2])
 def test_every_format_opens_whole(cli, number):
     fixture(number)
     stored = sector_cli.compare("result.csv", "result.csv", reports="report.html")
