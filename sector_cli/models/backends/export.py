@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 Verify = Callable[[Network], None]
 
 _EXPORT_TOLERANCE = 1e-4
-#: The memory that exporting takes besides the loaded model, in multiples of it. A 0.7 GB model peaks at 3.8 GB.
+#: The memory that exporting takes besides the loaded model, in multiples of it. A 0.7 GB model peaks at 3.9 GB.
 _MEMORY_FOR_AN_EXPORT = 5
 
 
