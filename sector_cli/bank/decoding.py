@@ -7,6 +7,7 @@ from pathlib import Path
 import chardet
 import regex
 
+from sector_cli.bank.hints import Hints
 from sector_cli.errors import UsageError
 
 # What Excel and Notepad save. Each further candidate is one more way to misread a short Western file.
@@ -16,10 +17,11 @@ _DOUBTFUL_WORD = regex.compile(r"[A-Za-z]{0,12}[^\x00-\x7f][^\x00-@\[-`{-\x7f]{0
 _WORDS_SEARCHED, _WORDS_SHOWN = 5_000, 5
 
 
-def choose_encoding(path: Path, name: str, given: str | None) -> tuple[str, list[str]]:
+def choose_encoding(path: Path, name: str, hints: Hints) -> tuple[str, list[str]]:
     """An encoding that decodes the whole file, and a remark where it is a guess."""
     content = path.read_bytes()
-    encoding = _named(given) if given else _detected(content)
+    encoding = _named(hints.encoding) if hints.encoding else _detected(content)
+    advice = f"Save it as CSV UTF-8{hints.or_flag('--encoding')}."
     try:
         text = content.decode(encoding)
     except UnicodeError as error:
@@ -27,14 +29,14 @@ def choose_encoding(path: Path, name: str, given: str | None) -> tuple[str, list
         line = before.count("\n") + 1
         raise UsageError(
             f"Line {line} of {name} is not valid {encoding.removesuffix('-sig')}: the file is damaged, or "
-            "mixes encodings.\nSave it as CSV UTF-8, or name its encoding with --encoding."
+            f"mixes encodings.\n{advice}"
         ) from error
-    if given or encoding in _UNICODE or text.isascii():
+    if hints.encoding or encoding in _UNICODE or text.isascii():
         return encoding, []
     words = ", ".join(f"'{word}'" for word in _doubtful_words(text))
     return encoding, [
         f"{name} is not valid UTF-8, and was read as {encoding}, in which it has {words}. "
-        "If those look wrong, it has another encoding or mixes two: give --encoding, or save it as CSV UTF-8."
+        f"If those look wrong, it has another encoding or mixes two. {advice}"
     ]
 
 

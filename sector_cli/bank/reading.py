@@ -8,7 +8,6 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +18,7 @@ from sector_cli.bank.decoding import choose_encoding
 from sector_cli.bank.formats.delimited import read_delimited
 from sector_cli.bank.formats.json import read_json
 from sector_cli.bank.header import tidy
+from sector_cli.bank.hints import Hints
 from sector_cli.bank.table import Table
 from sector_cli.errors import UsageError
 
@@ -30,17 +30,7 @@ _OTHER_FORMATS = {
 }
 # Many programs export a web page or XML under the name ".xls".
 _MARKUP = regex.compile(r"(?i)\s*<(?:\?xml|!doctype|html|table)\b")
-
-
-@dataclass(frozen=True)
-class Hints:
-    """What the user said about a file."""
-
-    encoding: str | None = None
-    delimiter: str | None = None
-    sheet: str | None = None
-    #: Headers that they named, which help to find the header row.
-    named: Sequence[str] = ()
+_NO_HINTS = Hints()
 
 
 def file_name(path: str | Path) -> str:
@@ -48,7 +38,7 @@ def file_name(path: str | Path) -> str:
     return os.fsencode(path).decode(errors="backslashreplace")
 
 
-def read_table(source: str | Path, hints: Hints = Hints()) -> Table:
+def read_table(source: str | Path, hints: Hints = _NO_HINTS) -> Table:
     """`source` "-" is standard input."""
     path = Path(source)
     name = "standard input" if str(source) == "-" else file_name(source)
@@ -81,9 +71,9 @@ def _read(path: Path, name: str, hints: Hints) -> Table:
     if start.startswith(b"PK\x03\x04"):
         from sector_cli.bank.formats.workbook import read_workbook  # openpyxl is slow to import.
 
-        table = read_workbook(path, name, hints.sheet, hints.named)
+        table = read_workbook(path, name, hints)
     else:
-        encoding, remarks = choose_encoding(path, name, hints.encoding)
+        encoding, remarks = choose_encoding(path, name, hints)
         opening = start.decode(encoding, "ignore")
         if _MARKUP.match(opening):
             raise UsageError(f"{name} is an HTML or XML file. Open it and save it as .xlsx or .csv.")
@@ -91,7 +81,7 @@ def _read(path: Path, name: str, hints: Hints) -> Table:
         if path.suffix.lower() in (".json", ".jsonl", ".ndjson") or looks_like_json:
             table = read_json(path, name, encoding, hints.named)
         else:
-            table = read_delimited(path, name, encoding, hints.delimiter, hints.named)
+            table = read_delimited(path, name, encoding, hints)
             is_utf_8 = codecs.lookup(encoding).name in ("ascii", "utf-8", "utf-8-sig")
             table.saved_by_excel |= start.startswith(codecs.BOM_UTF8) or not is_utf_8
         table.remarks[:0] = remarks

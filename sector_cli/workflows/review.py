@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sector_cli.bank.atomic import check_writable, drafts
+from sector_cli.bank.hints import Hints
 from sector_cli.bank.reading import read_table
 from sector_cli.bank.reviews import HEADERS, Review, Texts, as_rows, texts_of
 from sector_cli.bank.table import Table
@@ -81,7 +82,7 @@ def _check_file(file: Path, result: Path) -> None:
     check_writable([file], result_files(result))
     if not file.exists():
         return
-    table = read_table(file)
+    table = read_table(file, Hints(is_bank=False))
     if table.headers != HEADERS or not all(row[-2].strip() for row in table.rows):
         raise UsageError(
             f"{file} holds more than reviews, and would lose the rest if it were rewritten. Name a new file after it, "

@@ -2,7 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from sector_cli.bank.reading import Hints, read_table
+from sector_cli.bank.hints import Hints
+from sector_cli.bank.reading import read_table
 from tests.support import HEADERS
 
 WESTERN = [

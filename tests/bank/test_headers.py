@@ -5,7 +5,8 @@ import random
 import pytest
 
 from sector_cli import UsageError
-from sector_cli.bank.reading import Hints, frame_to_table, read_table
+from sector_cli.bank.hints import Hints
+from sector_cli.bank.reading import frame_to_table, read_table
 from sector_cli.workflows.common.loading import load_bank
 from sector_cli.workflows.common.settings import Settings
 from tests.support import HEADERS, read_rows, write_bank

@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 
 from sector_cli import UsageError
 from sector_cli.bank import limits
-from sector_cli.bank.reading import Hints, read_table
+from sector_cli.bank.hints import Hints
+from sector_cli.bank.reading import read_table
 from tests.support import HEADERS, SAMPLE, read_record, read_rows, write_bank
 
 ROWS = [("Café hours?", "Nine; “sharp”, €5", 'He said "yes"\nthen left'), ("Fee?", "500", "It is 5,000 | tax")]

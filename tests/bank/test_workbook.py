@@ -8,7 +8,8 @@ import xlsxwriter
 
 from sector_cli import UsageError
 from sector_cli.bank import limits
-from sector_cli.bank.reading import Hints, read_table
+from sector_cli.bank.hints import Hints
+from sector_cli.bank.reading import read_table
 from sector_cli.workflows.common.loading import load_bank
 from sector_cli.workflows.common.settings import Settings
 from tests.support import HEADERS

@@ -15,6 +15,7 @@ from sector_cli.bank import limits
 from sector_cli.bank.formats.guard import unguard
 from sector_cli.bank.formats.quoting import may_hold_rows
 from sector_cli.bank.header import ROWS_SEARCHED, drop_repeated_headers, find_header, is_blank, tidy, title_remarks
+from sector_cli.bank.hints import Hints
 from sector_cli.bank.names import count_known, is_known, meaning_of
 from sector_cli.bank.table import Table, name_rows
 from sector_cli.errors import UsageError
@@ -90,7 +91,8 @@ class _StrayQuoteError(_QuotingError):
     pass
 
 
-def read_delimited(path: Path, name: str, encoding: str, delimiter: str | None, named: Sequence[str]) -> Table:
+def read_delimited(path: Path, name: str, encoding: str, hints: Hints) -> Table:
+    delimiter, named = hints.delimiter, hints.named
     source = _Source(path, name, encoding)
     with source.open() as stream:
         declared = _DECLARATION.fullmatch(stream.readline(100))
@@ -108,13 +110,13 @@ def read_delimited(path: Path, name: str, encoding: str, delimiter: str | None, 
     header = top[find_header(top, named)]
     source = replace(source, spaced=len(header) > 1 and all(cell.startswith(" ") for cell in header[1:]))
     try:
-        table = _read(source, named)
+        table = _read(source, hints)
     except _StrayQuoteError as error:
         # Tab-separated files are often written with no quoting at all, and an answer may open with a quotation.
         if source.delimiter != "\t":
             raise
         try:
-            table = _read(replace(source, quoted=False), named)
+            table = _read(replace(source, quoted=False), hints)
         except UsageError:
             raise error from None
         table.remarks.append(f"The quotes in {name} do not pair up, so all were kept as text.")
@@ -138,17 +140,17 @@ def _fit(source: _Source, named: Sequence[str]) -> tuple[int, bool, int]:
     return count_known(top[start], named), width > 1, Counter(map(len, top[start:]))[width]
 
 
-def _read(source: _Source, named: Sequence[str]) -> Table:
+def _read(source: _Source, hints: Hints) -> Table:
     records = source.records()
     top = list(islice(records, ROWS_SEARCHED))
-    start = find_header([cells for _, cells in top], named)
+    start = find_header([cells for _, cells in top], hints.named)
     headers = [unguard(cell) for cell in top[start][1]]
     table = Table(headers, [], source.name, title_remarks([cells for _, cells in top[:start]]))
     width = len(headers)
     if width > 10 * limits.COLUMNS:
         raise UsageError(f"{source.name} has {width:,} columns; the limit is {limits.COLUMNS:,}.")
     last_named = max(index for index, header in enumerate(headers) if header.strip())
-    texts = [i for i, header in enumerate(headers) if _holds_a_text(header, named)]
+    texts = [i for i, header in enumerate(headers) if _holds_a_text(header, hints.named)]
     needed = max(min(width, 2), *(index + 1 for index in texts), 0)
     uneven, overflowing, swallowing = [], [], []
     body: Iterable[tuple[int, list[str]]] = chain(top[start + 1 :], records)
@@ -157,7 +159,7 @@ def _read(source: _Source, named: Sequence[str]) -> Table:
     for number, (line, cells) in enumerate(body, 1):
         overflows = not is_blank(cells[last_named + 1 :])
         if len(cells) < needed or (len(cells) > width and overflows):
-            raise UsageError(_explain_width(source, number, line, cells, width))
+            raise UsageError(_explain_width(source, number, line, cells, width, hints))
         if may_hold_rows(cells, source.delimiter, source.spaced):
             swallowing.append(number)
         if len(cells) != width:
@@ -188,9 +190,9 @@ def _holds_a_text(header: str, named: Sequence[str]) -> bool:
     return meaning.role in ("question", "expected", "response", "answer") if meaning else is_known(header, named)
 
 
-def _explain_width(source: _Source, number: int, line: int, cells: Sequence[str], width: int) -> str:
+def _explain_width(source: _Source, number: int, line: int, cells: Sequence[str], width: int, hints: Hints) -> str:
     fix = (
-        f"Put quotes around any cell that contains {source.delimiter!r}, or give --delimiter."
+        f"Put quotes around any cell that contains {source.delimiter!r}{hints.or_flag('--delimiter')}."
         if len(cells) > width
         else f"Put quotes around any cell with a line break, and keep the {source.delimiter!r} of an empty cell."
     )

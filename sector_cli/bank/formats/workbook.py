@@ -13,6 +13,7 @@ import openpyxl
 from sector_cli.bank import limits
 from sector_cli.bank.formats.sheet import Sheet, check_size
 from sector_cli.bank.header import ROWS_SEARCHED, drop_repeated_headers, find_header, tidy, title_remarks
+from sector_cli.bank.hints import Hints
 from sector_cli.bank.names import count_known
 from sector_cli.bank.table import Table, name_rows
 from sector_cli.errors import UsageError, first_line, unknown
@@ -21,11 +22,11 @@ Grid = dict[int, list[str]]
 _CELLS_SHOWN = 8
 
 
-def read_workbook(path: Path, name: str, sheet: str | None, named: Sequence[str]) -> Table:
+def read_workbook(path: Path, name: str, hints: Hints) -> Table:
     try:
         with path.open("rb") as stream, warnings.catch_warnings(action="ignore"):
             _check_archive(zipfile.ZipFile(stream), name)
-            return _read(stream, name, sheet, named)
+            return _read(stream, name, hints)
     except UsageError:
         raise
     except Exception as error:  # openpyxl has no one error for a damaged file.
@@ -46,10 +47,11 @@ def _check_archive(archive: zipfile.ZipFile, name: str) -> None:
         raise UsageError(f"{name} is {kind}. Open it and save it as .xlsx or .csv.")
 
 
-def _read(stream: BinaryIO, name: str, wanted: str | None, named: Sequence[str]) -> Table:
+def _read(stream: BinaryIO, name: str, hints: Hints) -> Table:
+    wanted, named = hints.sheet, hints.named
     book = openpyxl.load_workbook(stream, read_only=True, data_only=True, keep_links=False, rich_text=True)
     with closing(book):
-        worksheet = _choose_sheet(book.worksheets, name, wanted, named)
+        worksheet = _choose_sheet(book.worksheets, name, hints)
         remarks = [f"Read the sheet '{worksheet.title}' of {name}."] if len(book.worksheets) > 1 and not wanted else []
         sheet = Sheet(worksheet, name)
         grid = dict(sheet.rows())
@@ -90,7 +92,8 @@ def _name_cells(places: Sequence[str]) -> str:
     return f"{shown} and {len(places) - _CELLS_SHOWN:,} more" if len(places) > _CELLS_SHOWN else shown
 
 
-def _choose_sheet(sheets: Sequence[Any], name: str, wanted: str | None, named: Sequence[str]) -> Any:
+def _choose_sheet(sheets: Sequence[Any], name: str, hints: Hints) -> Any:
+    wanted, named = hints.sheet, hints.named
     titles = [sheet.title for sheet in sheets]
     if wanted is not None:
         if found := [sheet for sheet in sheets if sheet.title.casefold() == wanted.casefold()]:
@@ -108,9 +111,8 @@ def _choose_sheet(sheets: Sequence[Any], name: str, wanted: str | None, named: S
     banks = banks or [sheet for sheet, top in zip(visible, tops, strict=True) if top] or [sheets[0]]
     if len(banks) > 1:
         listed = ", ".join(f"'{sheet.title}'" for sheet in banks)
-        raise UsageError(
-            f"{name} has more than one sheet that could be the bank: {listed}. Choose one with --sheet NAME."
-        )
+        advice = "Choose one with --sheet NAME." if hints.is_bank else "Save the right one as a file of its own."
+        raise UsageError(f"{name} has more than one sheet that could be the bank: {listed}. {advice}")
     return banks[0]
 
 

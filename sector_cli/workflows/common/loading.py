@@ -9,8 +9,9 @@ from typing import Any
 import regex
 
 from sector_cli.bank.bank import Bank
+from sector_cli.bank.hints import Hints
 from sector_cli.bank.join import join_responses
-from sector_cli.bank.reading import Hints, frame_to_table, read_table
+from sector_cli.bank.reading import frame_to_table, read_table
 from sector_cli.bank.reviews import HEADERS as REVIEW_HEADERS
 from sector_cli.bank.reviews import Review, Texts, reviews_in
 from sector_cli.bank.roles import Role, assign, find_column, own_header
@@ -37,7 +38,7 @@ def load_bank(source: Any, settings: Settings, answer_is: Role | None = None, wa
         drop_our_columns(table, record)
     if settings.responses:
         bank = Bank(table, assign(table, named_columns_in(table, settings), "expected"))
-        theirs = read_table(settings.responses, Hints(named=hints.named))
+        theirs = read_table(settings.responses, Hints(named=hints.named, is_bank=False))
         join_responses(bank, Bank(theirs, assign(theirs, named_columns_in(theirs, settings), "response")))
         for role in settings.columns.keys() - bank.roles.keys():
             assign(table, {role: settings.columns[role]})  # It is in neither file: this raises the error that says so.
@@ -59,7 +60,7 @@ def load_reviews(paths: Sequence[Path], settings: Settings) -> dict[Texts, Revie
 def _reviewed_bank(path: Path, settings: Settings) -> Bank:
     if not path.exists():
         raise UsageError(f"There is no file of reviews at {path}. 'sector-eval review' and the HTML report make one.")
-    table = read_table(path, Hints(named=list(settings.columns.values())))
+    table = read_table(path, Hints(named=list(settings.columns.values()), is_bank=False))
     for remark in table.remarks:
         log.warning("%s", remark)
     if record := read_record(path, table):

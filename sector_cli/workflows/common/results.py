@@ -3,7 +3,8 @@
 from pathlib import Path
 
 from sector_cli.bank.bank import Bank
-from sector_cli.bank.reading import Hints, read_table
+from sector_cli.bank.hints import Hints
+from sector_cli.bank.reading import read_table
 from sector_cli.bank.roles import assign
 from sector_cli.engine.record import read_record
 from sector_cli.engine.restoring import Stored, restore
@@ -13,7 +14,7 @@ from sector_cli.workflows.common.settings import Settings
 
 def load_result(path: Path, settings: Settings) -> tuple[Bank, Stored | None]:
     """An earlier result's texts; and, where its run record is beside it, its scores."""
-    table = read_table(path, Hints(named=list(settings.columns.values())))
+    table = read_table(path, Hints(named=list(settings.columns.values()), is_bank=False))
     if record := read_record(path, table):
         stored = restore(path, table, record)
         return stored.result.bank, stored
