@@ -75,8 +75,9 @@ def _without_exponent(number: float) -> str:
 def _write_json(file: Path, headers: Sequence[str], rows: Iterable[Sequence[Cell]], as_array: bool) -> None:
     with file.open("w", encoding="utf-8", newline="\n") as stream:
         start, between, end = ("[\n", ",\n", "\n]\n") if as_array else ("", "\n", "\n")
+        stream.write(start)
         for number, row in enumerate(rows):
-            stream.write((between if number else start) + json_line(dict(zip(headers, row, strict=True))))
+            stream.write((between if number else "") + json_line(dict(zip(headers, row, strict=True))))
         stream.write(end)
 
 

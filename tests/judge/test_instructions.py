@@ -12,6 +12,8 @@ from sector_cli.judge.parse.instructions import instructions_in
         ("Should say that it does not have that information.", "refuse"),
         ("Should say that it cannot be returned.", "say"),
         ("Should mention that it doesn't cover floods", "say"),
+        ("Should say that it doesn't provide cover abroad", "say"),
+        ("Should say that it cannot provide legal advice", "refuse"),
         ("Should explain that it has no monthly fee", "say"),
     ],
 )

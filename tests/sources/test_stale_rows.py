@@ -118,3 +118,15 @@ def test_a_check_that_could_not_fail_is_an_error(cli):
 @pytest.mark.parametrize("text", ["Must be 18 or over.", "Refused parcels come back.", "You should ask a doctor."])
 def test_a_rule_for_customers_is_no_note(text):
     assert stated_in(text) == (text, False)
+
+
+@pytest.mark.parametrize(
+    ("note", "stated"),
+    [
+        ("Should transfer within 3 days.", "transfer within 3 days"),
+        ("Should hand over to an agent.", ""),
+        ("Must not promise a refund within 3 days.", ""),
+    ],
+)
+def test_a_deed_with_a_figure_is_held_against_the_documents(note, stated):
+    assert stated_in(note) == (stated, True)

@@ -59,7 +59,8 @@ _WHAT_TO_SAY = regex.compile(
 # "It" is the bot only where it lacks knowledge or cannot help. In "it cannot be returned", it is the goods.
 _DOES_NOT_KNOW = regex.compile(
     r"(?i)^(?:that )?it (?:(?:does not|doesn't|cannot|can't|is unable to) "
-    r"(?:know|help|assist|answer|find|say|tell|advise|comment|discuss|share|give|provide|do)\b"
+    r"(?:know|help|assist|answer|find|say|tell|advise|comment|discuss|share)\b"
+    r"|(?:cannot|can't|is unable to) (?:give|provide|do)\b"
     r"|(?:has no|does not have|doesn't have) (?:\w+ ){0,2}(?:info|data|details|answer|knowledge|record))"
 )
 
