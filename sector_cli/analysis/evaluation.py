@@ -20,7 +20,7 @@ from sector_cli.analysis.gating.gates import LLM_JUDGE, Gate
 from sector_cli.engine.evidence import as_record
 from sector_cli.engine.result import Result
 from sector_cli.metrics.base import main_output
-from sector_cli.remote.judge import Usage
+from sector_cli.remote.llm import Usage
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -56,7 +56,7 @@ def unconfirmed_answers(bank: Bank) -> Iterator[str]:
         )
 
 
-def unchecked_assertions(bank: Bank, has_llm_judge: bool) -> Iterator[str]:
+def unchecked_assertions(bank: Bank, has_llm: bool) -> Iterator[str]:
     """Those of promptfoo's that we have no check for."""
     table = bank.table
     columns, listed = assertions.assertion_columns(table.headers), table.find(promptfoo.UNCHECKED)
@@ -76,5 +76,5 @@ def unchecked_assertions(bank: Bank, has_llm_judge: bool) -> Iterator[str]:
             f"Some of promptfoo's assertions are not checked, in {name_rows(list(unchecked))} of {table.name}: "
             f"{', '.join(kinds[:_MOST_KINDS_SHOWN])}. Write them as an expected answer, required texts or a rubric."
         )
-    if rubrics and not has_llm_judge:
+    if rubrics and not has_llm:
         yield f"The rubric in {name_rows(rubrics)} of {table.name} is checked only by your LLM: see --judge-url."

@@ -26,10 +26,10 @@ from sector_cli.engine.verdicts.checker import Checker
 from sector_cli.engine.verdicts.escalation import Escalation
 from sector_cli.engine.verdicts.outcome import Outcome
 from sector_cli.metrics.base import Score
-from sector_cli.metrics.judges import LlmMetric
+from sector_cli.metrics.llm import LlmMetric
 from sector_cli.models.backends.hardware import may_use_gpu
 from sector_cli.models.store import Models
-from sector_cli.remote.judge import Usage, total_by_model
+from sector_cli.remote.llm import Usage, total_by_model
 
 #: Called with the rows done and the rows in all.
 Progress = Callable[[int, int], None]
@@ -107,10 +107,10 @@ class Pipeline:
     @property
     def llm_usage(self) -> list[Usage]:
         """Of each LLM that this process has called, in all the runs so far."""
-        judges = [chosen.metric.judge for chosen in self.metrics if isinstance(chosen.metric, LlmMetric)]
+        llms = [chosen.metric.llm for chosen in self.metrics if isinstance(chosen.metric, LlmMetric)]
         if self.escalation and self.escalation.metrics:
-            judges.append(self.escalation.judge)
-        return total_by_model(judge.usage for judge in judges)
+            llms.append(self.escalation.llm)
+        return total_by_model(llm.usage for llm in llms)
 
     def check(self, bank: Bank) -> None:
         for chosen in self.metrics:

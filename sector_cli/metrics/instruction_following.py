@@ -6,9 +6,9 @@ from functools import partial
 from sector_cli.bank.bank import Row
 from sector_cli.bank.roles import Role
 from sector_cli.metrics.base import Evidence, Score
-from sector_cli.metrics.judges import LlmMetric
+from sector_cli.metrics.llm import LlmMetric
 from sector_cli.metrics.opinions import as_data, read_opinion, schema_with
-from sector_cli.remote.judge import Unparsable
+from sector_cli.remote.llm import Unparsable
 from sector_cli.text.display import shorten
 
 _PROMPT = """\
@@ -30,11 +30,11 @@ class InstructionFollowing(LlmMetric):
     version = "2"
     needs: Sequence[Role] = ("question", "response")
 
-    def judge_row(self, row: Row) -> Score:
+    def score_row(self, row: Row) -> Score:
         prompt = _PROMPT.format(data=as_data({"request": row.question, "response": row.response}))
         read = partial(read_opinion, response=row.response, key="follows", words=("true", "false"))
         try:
-            opinion = self.judge.ask(prompt, read, _SCHEMA)
+            opinion = self.llm.ask(prompt, read, _SCHEMA)
         except Unparsable as error:
             piece = Evidence("response", row.response, None, detail=f"The LLM replied: {shorten(error.reply, 500)}")
             return Score(notes=["the LLM's reply could not be parsed"], evidence=[piece])

@@ -9,7 +9,7 @@ from typing import Any
 import regex
 
 from sector_cli.bank.bank import Row
-from sector_cli.remote.judge import Judge, Unparsable
+from sector_cli.remote.llm import LlmClient, Unparsable
 from sector_cli.text.display import shorten
 from sector_cli.text.reading import answer_in
 
@@ -46,14 +46,14 @@ def as_data(texts: Mapping[str, Any]) -> str:
     return _OPENS_A_CONTROL_TOKEN.sub(lambda match: f"\\u{ord(match[0]):04x}", line)
 
 
-def opinion_on(row: Row, references: Mapping[str, str], criteria: str, judge: Judge) -> Opinion:
+def opinion_on(row: Row, references: Mapping[str, str], criteria: str, llm: LlmClient) -> Opinion:
     """`references` are the texts that the response is held against, by the names that the criteria use."""
     turns = [{"user": question, "bot": answer_in(response)} for question, response in row.history]
     given = {"earlier_turns": turns, "question": row.question, **references}
     texts = {**{name: text for name, text in given.items() if text}, "response": answer_in(row.response)}
     prompt = _PROMPT.format(criteria=criteria, data=as_data(texts))
     schema = schema_with("verdict", {"type": "string", "enum": ["pass", "fail"]})
-    return judge.ask(prompt, lambda reply: read_opinion(reply, row.response, "verdict", ("pass", "fail")), schema)
+    return llm.ask(prompt, lambda reply: read_opinion(reply, row.response, "verdict", ("pass", "fail")), schema)
 
 
 def schema_with(key: str, kind: Mapping[str, Any]) -> dict[str, Any]:

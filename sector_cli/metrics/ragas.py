@@ -15,7 +15,7 @@ from sector_cli.bank.lists import as_list
 from sector_cli.bank.roles import Role
 from sector_cli.errors import require_extra
 from sector_cli.metrics.base import ModelIdentities, Output, Score
-from sector_cli.metrics.judges import JudgeOptions, LlmMetric
+from sector_cli.metrics.llm import LlmMetric, LlmOptions
 from sector_cli.metrics.notes import supplied_by
 from sector_cli.models.defaults import MULTILINGUAL_ENCODER
 from sector_cli.remote.calls import CallError
@@ -39,7 +39,7 @@ _NEEDS: dict[Name, tuple[Role, ...]] = {
 _EMBEDDED = ("response_relevancy", "semantic_similarity")
 
 
-class RagasOptions(JudgeOptions):
+class RagasOptions(LlmOptions):
     metrics: tuple[Name, ...] = Field(("faithfulness",), min_length=1, description=f"Any of: {', '.join(_NEEDS)}.")
     embedding_model: str = Field(MULTILINGUAL_ENCODER, description="The local model for relevancy and similarity.")
 
@@ -81,9 +81,9 @@ class Ragas(LlmMetric):
     def _scorers(self) -> Any:
         from sector_cli.remote.ragas_adapters import scorers
 
-        return scorers(self.judge, lambda: self.models.encoder(self.options.embedding_model))
+        return scorers(self.llm, lambda: self.models.encoder(self.options.embedding_model))
 
-    def judge_row(self, row: Row) -> Score:
+    def score_row(self, row: Row) -> Score:
         from ragas import SingleTurnSample
 
         # Context precision is about the ranks of the retrieved chunks, which `row.context` has joined.
@@ -96,7 +96,7 @@ class Ragas(LlmMetric):
         values, notes = {}, []
         for name in self.options.metrics:
             try:
-                with self.judge.provisionally():
+                with self.llm.provisionally():
                     values[str(name)] = float(asyncio.run(self._scorers[name].single_turn_ascore(sample)))
                 if math.isnan(values[name]):
                     notes.append(f"the LLM found nothing to score for {name}")

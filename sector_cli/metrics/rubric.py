@@ -8,7 +8,7 @@ from sector_cli.bank.bank import Row
 from sector_cli.bank.roles import Role
 from sector_cli.errors import UsageError
 from sector_cli.metrics.base import Output, Score, Verdict
-from sector_cli.metrics.judges import JudgeOptions, LlmMetric
+from sector_cli.metrics.llm import LlmMetric, LlmOptions
 from sector_cli.metrics.opinions import PROMPT_VERSION, as_data, opinion_on
 from sector_cli.remote.calls import CallError
 
@@ -19,7 +19,7 @@ does not apply to the question is met. Judge nothing else.
 _NO_RUBRIC = "no rubric"
 
 
-class RubricOptions(JudgeOptions):
+class RubricOptions(LlmOptions):
     criteria: str = Field("", description="What every response must meet. A row's 'Rubric' cell applies too.")
 
 
@@ -38,13 +38,13 @@ class Rubric(LlmMetric):
         if not self.options.criteria.strip() and "rubric" not in roles:
             raise UsageError("rubric needs criteria: a 'Rubric' column, or --set rubric.criteria='Is polite.'")
 
-    def judge_row(self, row: Row) -> Score:
+    def score_row(self, row: Row) -> Score:
         rules = [rule for rule in (self.options.criteria, row.rubric) if rule.strip()]
         if not rules:
             return Score(notes=[_NO_RUBRIC], verdict=Verdict("unscored", _NO_RUBRIC, abstains=True))
         references = {"expected_answer": row.expected, "context": row.context}
         try:
-            opinion = opinion_on(row, references, _CRITERIA.format(rules=as_data({"rules": rules})), self.judge)
+            opinion = opinion_on(row, references, _CRITERIA.format(rules=as_data({"rules": rules})), self.llm)
         except CallError as error:
             note = f"the LLM failed: {error}"
             return Score(notes=[note], verdict=Verdict("unscored", "no score", f"{note}.", llm_failed=True))

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from sector_cli.models.encoder import Encoder
-from sector_cli.remote.judge import Judge
+from sector_cli.remote.llm import LlmClient
 
 with warnings.catch_warnings(action="ignore"):  # ragas announces its next API at import.
     from langchain_core.outputs import Generation, LLMResult
@@ -20,12 +20,12 @@ logging.getLogger("ragas").setLevel(logging.CRITICAL)  # What goes wrong is told
 
 
 class _Llm(BaseRagasLLM):
-    def __init__(self, judge: Judge) -> None:
+    def __init__(self, client: LlmClient) -> None:
         super().__init__(RunConfig(max_retries=1))  # Our client has already retried.
-        self._judge = judge
+        self._client = client
 
     def generate_text(self, prompt: Any, n: int = 1, *unused: Any, **also_unused: Any) -> LLMResult:
-        return LLMResult(generations=[[Generation(text=self._judge.ask(prompt.to_string(), str))] * n])
+        return LLMResult(generations=[[Generation(text=self._client.ask(prompt.to_string(), str))] * n])
 
     async def agenerate_text(self, prompt: Any, n: int = 1, *unused: Any, **also_unused: Any) -> LLMResult:
         return self.generate_text(prompt, n)
@@ -55,8 +55,8 @@ class _Embeddings(BaseRagasEmbeddings):
         return self.embed_query(text)
 
 
-def scorers(judge: Judge, encoder: Callable[[], Encoder]) -> dict[str, Any]:
-    llm, embeddings = _Llm(judge), _Embeddings(encoder)
+def scorers(client: LlmClient, encoder: Callable[[], Encoder]) -> dict[str, Any]:
+    llm, embeddings = _Llm(client), _Embeddings(encoder)
     with warnings.catch_warnings(action="ignore"):
         return {
             "faithfulness": metrics.Faithfulness(llm=llm),

@@ -8,9 +8,9 @@ from sector_cli.bank.tool_calls import described
 from sector_cli.engine.scoring.plan import Chosen
 from sector_cli.engine.scoring.signature import Signature
 from sector_cli.engine.verdicts.checker import Checker
-from sector_cli.engine.verdicts.judge_settings import JudgeSettings
+from sector_cli.engine.verdicts.llm_settings import LlmSettings
 from sector_cli.metrics.base import Score, Verdict
-from sector_cli.metrics.judges import connect
+from sector_cli.metrics.llm import connect
 from sector_cli.metrics.opinions import PROMPT_VERSION, Opinion, opinion_on
 from sector_cli.models.cache import Cache
 from sector_cli.remote.calls import CallError, in_parallel
@@ -28,9 +28,9 @@ class _Referral:
 
 
 class Escalation:
-    def __init__(self, settings: JudgeSettings, metrics: Sequence[Chosen], checker: Checker, cache: Cache) -> None:
+    def __init__(self, settings: LlmSettings, metrics: Sequence[Chosen], checker: Checker, cache: Cache) -> None:
         self._settings, self._checker = settings, checker
-        self.judge = connect(settings, cache)
+        self.llm = connect(settings, cache)
         judging = checker.rule.verdicts_of if settings.escalate != "none" else ()
         #: The metrics whose verdicts may be sent.
         self.metrics = [chosen for chosen in metrics if chosen.label in judging and chosen.metric.criteria]
@@ -73,7 +73,7 @@ class Escalation:
             references["expected_answer"] = case.chosen.reference.text_in(row)
         if "tool_calls" in metric.needs:
             references.update(expected_tools=described(row.expected_tools), tool_calls=described(row.tool_calls))
-        return opinion_on(row, references, metric.criteria, self.judge)
+        return opinion_on(row, references, metric.criteria, self.llm)
 
 
 def _kept(score: Score, error: str) -> Score:

@@ -8,7 +8,7 @@ from pydantic import Field, field_validator, model_validator
 
 from sector_cli.analysis.gating.settings import GateSettings
 from sector_cli.bank.roles import ROLES, Role
-from sector_cli.engine.verdicts.judge_settings import JudgeSettings
+from sector_cli.engine.verdicts.llm_settings import LlmSettings
 from sector_cli.errors import unknown
 from sector_cli.validation import File, validate
 from sector_cli.workflows.common.ask_settings import AskSettings
@@ -48,7 +48,7 @@ class Settings(GateSettings):
     pass_if: list[str] = []
     forbid: list[str] = []
     forbid_patterns: list[str] = []
-    judge: JudgeSettings | None = None
+    judge: LlmSettings | None = None
     reviews: list[File] = []
     baseline: File | None = None
     accept: bool = False

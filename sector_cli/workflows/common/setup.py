@@ -45,8 +45,8 @@ def make_models(settings: Settings) -> Models:
 
 def make_plan(settings: Settings, metrics: Sequence[str | type[Metric]], roles: Sequence[Role]) -> Plan:
     shared = {key: value for key in SHARED_BY_METRICS if (value := getattr(settings, key))}
-    judge = settings.judge.for_metrics() if settings.judge else {}
-    return Plan(metrics, settings.options, shared, settings.plugins, list(roles), judge)
+    llm = settings.judge.for_metrics() if settings.judge else {}
+    return Plan(metrics, settings.options, shared, settings.plugins, list(roles), llm)
 
 
 def make_pipeline(settings: Settings, roles: Sequence[Role], defaults: Sequence[str]) -> Pipeline:

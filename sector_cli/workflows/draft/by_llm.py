@@ -9,10 +9,10 @@ from typing import TypeVar
 
 import regex
 
-from sector_cli.metrics.judges import JudgeOptions, connect
+from sector_cli.metrics.llm import LlmOptions, connect
 from sector_cli.remote.calls import CallError, in_parallel
 from sector_cli.remote.endpoint import Rejection
-from sector_cli.remote.judge import NoAnswer, Unparsable
+from sector_cli.remote.llm import NoAnswer, Unparsable
 from sector_cli.sources.passages import Excerpt, Index, passages_of
 from sector_cli.sources.sections import Section
 from sector_cli.text.display import counted
@@ -51,7 +51,7 @@ class _Task:
 class Writer:
     """The same documents and replies lead to the same calls, so a second run finds the first one's in the cache."""
 
-    def __init__(self, sections: Sequence[Section], known: InBank, settings: Settings, options: JudgeOptions) -> None:
+    def __init__(self, sections: Sequence[Section], known: InBank, settings: Settings, options: LlmOptions) -> None:
         self._sections, self._known, self._settings = sections, known, settings
         self._support = SupportJudge(settings)
         self._llm, self._concurrency = connect(options, self._support.models.runtime.cache), options.concurrency

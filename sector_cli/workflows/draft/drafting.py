@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sector_cli.errors import ScoringError, UsageError
-from sector_cli.metrics.judges import JudgeOptions
+from sector_cli.metrics.llm import LlmOptions
 from sector_cli.sources.documents import Documents, read_documents
 from sector_cli.sources.sections import Section
 from sector_cli.text.display import counted
@@ -53,7 +53,7 @@ def draft_bank(paths: Sequence[Path], settings: Settings, bars: Bars) -> Draftin
     return Drafting(draft, documents, covered, len(file), copy)
 
 
-def _llm(settings: Settings) -> JudgeOptions | None:
+def _llm(settings: Settings) -> LlmOptions | None:
     """One of its own takes nothing from [judge] but the model's name, so that no key goes to another server."""
     draft = settings.draft
     own = {**draft.llm, **{name: value for name in ("url", "model") if (value := getattr(draft, f"llm_{name}"))}}
@@ -62,7 +62,7 @@ def _llm(settings: Settings) -> JudgeOptions | None:
     given = {**settings.judge.for_metrics(), **own} if settings.judge and "url" not in own else own
     if not (given.get("url") and given.get("model")):
         raise UsageError("An LLM that drafts needs both --llm-url and --llm-model.")
-    return validate(JudgeOptions, {"max_tokens": 4096, **given}, "draft.llm.")
+    return validate(LlmOptions, {"max_tokens": 4096, **given}, "draft.llm.")
 
 
 def _nothing_drafted(draft: Draft, sections: Sequence[Section], settings: Settings, by_llm: bool) -> Exception:

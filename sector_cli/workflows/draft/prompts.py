@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from sector_cli.metrics.opinions import as_data, object_in, read_opinion, schema_with
-from sector_cli.remote.judge import Judge, Unparsable
+from sector_cli.remote.llm import LlmClient, Unparsable
 from sector_cli.sources.blocks import one_line
 from sector_cli.sources.passages import Excerpt
 
@@ -58,7 +58,7 @@ class Written:
     answer: str
 
 
-def write_question(llm: Judge, passage: Excerpt, kind: Kind, already_asked: Sequence[str]) -> Written:
+def write_question(llm: LlmClient, passage: Excerpt, kind: Kind, already_asked: Sequence[str]) -> Written:
     texts = {"headings": passage.section.headings, "passage": passage.text, "already_asked": already_asked}
     return llm.ask(_WRITE.format(task=_TASKS[kind], warning=_DATA, data=as_data(texts)), _read_written, _SCHEMA)
 
@@ -73,7 +73,7 @@ def _read_written(reply: str) -> Written:
     return Written(*(one_line(text).encode(errors="replace").decode() for text in (question, answer)))
 
 
-def is_answered(llm: Judge, question: str, passages: Sequence[Excerpt]) -> bool:
+def is_answered(llm: LlmClient, question: str, passages: Sequence[Excerpt]) -> bool:
     texts = [passage.with_headings for passage in passages]
     prompt = _IS_ANSWERED.format(warning=_DATA, data=as_data({"question": question, "passages": texts}))
     schema = schema_with("answered", {"type": "string", "enum": ["yes", "no"]})

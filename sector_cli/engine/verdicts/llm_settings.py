@@ -6,10 +6,10 @@ from pydantic import Field, model_validator
 
 from sector_cli.errors import UsageError
 from sector_cli.metrics.base import Options
-from sector_cli.metrics.judges import JudgeOptions
+from sector_cli.metrics.llm import LlmOptions
 
 
-class JudgeSettings(JudgeOptions):
+class LlmSettings(LlmOptions):
     """The [judge] table."""
 
     escalate: Literal["doubtful", "failed", "all", "none"] = "doubtful"
@@ -17,7 +17,7 @@ class JudgeSettings(JudgeOptions):
 
     @model_validator(mode="before")
     @classmethod
-    def _names_a_judge(cls, values: Any) -> Any:
+    def _names_an_llm(cls, values: Any) -> Any:
         if isinstance(values, dict) and not (values.get("url") and values.get("model")):
             # Not a ValueError, whose message would quote the table and any key in its headers.
             raise UsageError("Your LLM needs --judge-url and --judge-model, or url and model under [judge].")
@@ -29,4 +29,4 @@ class JudgeSettings(JudgeOptions):
 
     def for_metrics(self) -> dict[str, Any]:
         """The options of a metric that asks an LLM and names no server of its own."""
-        return {name: getattr(self, name) for name in JudgeOptions.model_fields if name not in Options.model_fields}
+        return {name: getattr(self, name) for name in LlmOptions.model_fields if name not in Options.model_fields}

@@ -12,11 +12,11 @@ from sector_cli.metrics.base import Metric, ModelIdentities, Options, Score
 from sector_cli.models.cache import Cache
 from sector_cli.remote.calls import CallError, in_parallel
 from sector_cli.remote.endpoint import Endpoint, extra_fields, header_lines, read_headers
-from sector_cli.remote.judge import Judge
+from sector_cli.remote.llm import LlmClient
 from sector_cli.remote.urls import chat_url, public_url
 
 
-class JudgeOptions(Options):
+class LlmOptions(Options):
     url: str = Field(exclude=True, description="An OpenAI-compatible server. Unset: that of --judge-url.")
     model: str = Field(description="The model to ask for.")
     max_tokens: int = Field(1024, ge=1, description="The longest reply, any reasoning included.")
@@ -38,28 +38,28 @@ class JudgeOptions(Options):
         return {"extra_body": json.dumps(self.extra_body, sort_keys=True)} if self.extra_body else {}
 
 
-def connect(options: JudgeOptions, cache: Cache) -> Judge:
+def connect(options: LlmOptions, cache: Cache) -> LlmClient:
     endpoint = Endpoint(chat_url(options.url), options.key_env, options.timeout, read_headers(options.headers))
-    return Judge(endpoint, options.model, options.max_tokens, options.extra_body, options.retries, cache)
+    return LlmClient(endpoint, options.model, options.max_tokens, options.extra_body, options.retries, cache)
 
 
 class LlmMetric(Metric):
-    Options: ClassVar[type[Options]] = JudgeOptions
-    options: JudgeOptions
+    Options: ClassVar[type[Options]] = LlmOptions
+    options: LlmOptions
 
     @cached_property
-    def judge(self) -> Judge:
+    def llm(self) -> LlmClient:
         return connect(self.options, self.models.runtime.cache)
 
     def prepare(self, rows: Iterable[Row]) -> ModelIdentities:
-        _ = self.judge  # A bad URL or a missing key stops the run here.
+        _ = self.llm  # A bad URL or a missing key stops the run here.
         options = self.options
         return {"judge": {"name": options.model, "url": public_url(options.url), **options.signed_extras()}}
 
-    def judge_row(self, row: Row) -> Score:
+    def score_row(self, row: Row) -> Score:
         raise NotImplementedError
 
     def score(self, rows: Sequence[Row]) -> list[Score]:
-        outcomes = dict(in_parallel(self.judge_row, rows, self.options.concurrency))
+        outcomes = dict(in_parallel(self.score_row, rows, self.options.concurrency))
         ordered = (outcomes[place] for place in range(len(rows)))
         return [Score(notes=[f"the LLM failed: {one}"]) if isinstance(one, CallError) else one for one in ordered]

@@ -17,7 +17,7 @@ from sector_cli.remote.endpoint import Endpoint, Incoming, Rejection, Session, w
 from sector_cli.remote.paths import at, text_of
 
 R = TypeVar("R")
-#: The cache keys of the replies that this thread has used, inside `Judge.provisionally`.
+#: The cache keys of the replies that this thread has used, inside `LlmClient.provisionally`.
 _used: ContextVar[list[bytes] | None] = ContextVar("used", default=None)
 #: Each of these takes a token or more, so their number is a floor under a prompt's tokens.
 _AT_LEAST_A_TOKEN = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]{1,3}|\d{1,3}|[\p{L}\p{M}]{1,20}")
@@ -54,7 +54,7 @@ def total_by_model(usages: Iterable[Usage]) -> list[Usage]:
     return [Usage(model, **totals) for model, totals in counts.items()]
 
 
-class Judge:
+class LlmClient:
     def __init__(
         self, endpoint: Endpoint, model: str, max_tokens: int, extra: Mapping[str, Any], retries: int, cache: Cache
     ) -> None:
