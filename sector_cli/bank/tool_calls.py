@@ -15,7 +15,8 @@ _ARGUMENT_KEYS = ("arguments", "input", "args", "parameters", "input_parameters"
 _RESULT_KEYS = ("result", "output", "observation")
 _OTHER_KEYS = ("id", "call_id", "type", "index", "description", "reasoning")
 _NAME = regex.compile(r"\w[\w.:-]*")
-_NO_CALLS = ("", "none", "null")
+_AFTER_A_NAME = regex.compile(r"[,;\n]|\.[ \t\r]*(?:\n|\Z)")
+_NO_CALLS = regex.compile(r"(?i)\s*|[\s(*\"'“‘]*(?:none|null|nothing|no(?: tools?)?(?: calls?)?)[\s.!)*\"'”’]*")
 
 
 class UnreadableCallsError(ValueError):
@@ -70,10 +71,10 @@ def made_calls(cell: str) -> list[ToolCall]:
 
 def expected_calls(cell: str) -> list[ToolCall]:
     """It is read strictly: arguments that were passed over would never be checked."""
-    names = [name.strip() for name in regex.split(r"[,;\n]", cell) if name.strip()]
+    names = [name.strip() for name in _AFTER_A_NAME.split(cell) if name.strip()]
     are_names = bool(names) and all(map(_NAME.fullmatch, names))
     items = names if are_names else _items(cell)
-    if [str(item).casefold() for item in items] in (["none"], ["null"]):
+    if len(items) == 1 and _NO_CALLS.fullmatch(str(items[0])):
         return []
     calls = [_required(item) for item in items]
     for item, call in zip(items, calls, strict=True):
@@ -87,7 +88,7 @@ def expected_calls(cell: str) -> list[ToolCall]:
 
 def has_a_call(cell: str) -> bool:
     """Even one that cannot be read."""
-    return cell.strip().casefold() not in _NO_CALLS and any(map(str.isalpha, cell))
+    return not _NO_CALLS.fullmatch(cell) and any(map(str.isalpha, cell))
 
 
 def described(cell: str) -> str:
@@ -120,7 +121,7 @@ def with_results(context: str, cell: str) -> str:
 
 
 def _items(cell: str) -> list[Any]:
-    if cell.strip().casefold() in _NO_CALLS:
+    if _NO_CALLS.fullmatch(cell):
         return []
     value = _parsed(cell)
     if isinstance(value, dict):

@@ -62,6 +62,12 @@ ORDERED, NO_EXTRA = {"ordered": True}, {"allow_extra": False}
         ("None", "", {}, ""),
         ("[]", "none", {}, ""),
         ("none", [MAIL], {}, "extra call"),
+        *((said, "", {}, "") for said in ("None.", "NONE!", "(none)", '["None."]', "No", "No tool calls.")),
+        ("None.", [MAIL], {}, "extra call"),
+        ("none", "None.", {}, ""),
+        ("find.\r\nmail.", [MAIL, FIND], {}, ""),
+        ("shop.find, no_reply.", [call("shop.find"), call("no_reply")], {}, ""),
+        ("notify", "", {}, "missing call"),
     ],
 )
 def test_a_verdict(expected, made, options, kind):
