@@ -1,13 +1,12 @@
 """A chat log as a bank: a row for each turn, with what the user said, the bot's reply and what the bot looked up."""
 
-import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from sector_cli.bank.names import Role, key, meaning_of, own_header
 from sector_cli.bank.table import Table, free_name
-from sector_cli.bank.tool_calls import ToolCall, as_cell
+from sector_cli.bank.tool_calls import ToolCall, as_cell, as_json
 from sector_cli.errors import UsageError
 from sector_cli.sources.messages import (
     PASSAGE_KEYS,
@@ -15,11 +14,13 @@ from sector_cli.sources.messages import (
     SPEAKERS,
     TEXT_KEYS,
     Message,
+    Passage,
     messages_in,
     messages_of,
     objects_in,
     parsed_list,
     passages_in,
+    sources_in,
 )
 from sector_cli.text.display import counted, shorten
 
@@ -39,7 +40,8 @@ class _Turn:
     cells: Sequence[str]
     said: list[str] = field(default_factory=list)
     replies: list[str] = field(default_factory=list)
-    passages: list[str] = field(default_factory=list)
+    sources: list[Passage] | None = None
+    results: list[Passage] = field(default_factory=list)
     calls: list[ToolCall] = field(default_factory=list)
 
 
@@ -68,7 +70,9 @@ def as_bank(table: Table, unanswered: bool) -> Table | None:
     for name, messages in log.conversations.items():
         turns, context = _turns(messages), ""
         for turn in turns:
-            context = json.dumps(turn.passages, ensure_ascii=False) if turn.passages else context
+            if turn.sources is not None or turn.results:
+                passages = [*(turn.sources or ()), *turn.results]  # In this order, [1] is the first source.
+                context = as_json(passages) if passages else ""
             own = ("" if index in last_only and turn is not turns[-1] else turn.cells[index] for index in carried)
             if turn.replies or unanswered:
                 said, calls = "\n".join(filter(None, turn.said)), as_cell(turn.calls) if turn.calls else ""
@@ -107,12 +111,13 @@ def _turns(messages: Sequence[Message]) -> list[_Turn]:
                 turns.append(_Turn(system, message.cells))
             turns[-1].said.append(message.text)
         elif turns and message.speaker == "tool" and message.text.strip():
-            turns[-1].passages += passages_in(message.text)
+            turns[-1].results += passages_in(message.text)
         elif turns and message.speaker == "bot" and message.text.strip():
             turns[-1].replies.append(message.text)
             turns[-1].cells, turns[-1].system = message.cells, system
+        if turns and message.sources is not None:
+            turns[-1].sources = [*(turns[-1].sources or ()), *message.sources]
         if turns:
-            turns[-1].passages += message.passages
             turns[-1].calls += message.calls
     return turns
 
@@ -126,18 +131,16 @@ def _log_of_messages(table: Table) -> _Log | None:
     if text is None or speaker is None or others & {"question", "expected", "response", "answer"}:
         return None
     named, called = _column(table, _CONVERSATION), _column(table, ["toolcalls"])
-    looked_up = [
-        i for i, header in enumerate(table.headers) if _role_of(header) == "context" or _holds_passages(header)
-    ]
+    looked_up = _columns_of_sources(table)
     conversations: dict[str, list[Message]] = {}
     name = "1"
     for row in table.rows:
         name = (row[named].strip() if named is not None else "") or name
-        passages = [passage for index in looked_up for passage in passages_in(row[index])]
+        sources = sources_in(row[index] for index in looked_up)
         parts = parsed_list(row[text]) if row[text].startswith('[{"') else None
         content = parts if isinstance(parts, list) and all("type" in part for part in objects_in(parts)) else row[text]
         calls = parsed_list(row[called]) if called is not None and row[called] else None
-        conversations.setdefault(name, []).extend(messages_of(row[speaker], content, passages, calls, row))
+        conversations.setdefault(name, []).extend(messages_of(row[speaker], content, sources, calls, row))
     return _Log(conversations, {text, speaker, named, called, *looked_up}, is_nested=False)
 
 
@@ -150,7 +153,7 @@ def _log_of_conversations(table: Table) -> _Log | None:
     choices = _column(table, _CHOICES)
     named = _column(table, [*(name for name in _CONVERSATION if name != key(table.headers[listed])), "id"])
     replies = [i for i, header in enumerate(table.headers) if _role_of(header) in ("response", "answer")][:1]
-    looked_up = [i for i, header in enumerate(table.headers) if _role_of(header) == "context"]
+    looked_up = _columns_of_sources(table)
     conversations: dict[str, list[Message]] = {}
     for number, row in enumerate(table.rows, 1):
         if (objects := parsed_list(row[listed] or "[]")) is None:
@@ -160,7 +163,8 @@ def _log_of_conversations(table: Table) -> _Log | None:
         added += [{"role": "assistant", "content": row[index]} for index in replies]
         if choices is not None or replies:  # The call repeats the earlier turns, which have rows of their own.
             messages = [*_last_turn(messages), *(m for one in objects_in(added) for m in messages_in(one, row))]
-        messages += [Message("bot", "", passages_in(row[index]), row) for index in looked_up]
+        if looked_up:
+            messages.append(Message("bot", "", sources_in(row[index] for index in looked_up), row))
         known = conversations.setdefault((row[named].strip() if named is not None else "") or f"row {number}", [])
         if _is_a_longer_copy(messages, known):
             known.clear()
@@ -190,8 +194,12 @@ def _has_speakers(speakers: Sequence[str]) -> bool:
     return any(SPEAKERS.get(key(speaker)) in ("user", "bot") for speaker in set(speakers))
 
 
-def _holds_passages(header: str) -> bool:
-    return header.casefold().removeprefix("context.") in PASSAGE_KEYS
+def _columns_of_sources(table: Table) -> list[int]:
+    return [
+        index
+        for index, header in enumerate(table.headers)
+        if _role_of(header) == "context" or header.casefold().removeprefix("context.") in PASSAGE_KEYS
+    ]
 
 
 def _role_of(header: str) -> str | None:

@@ -2,10 +2,14 @@ import json
 
 import pytest
 
+from sector_cli.judge.parse.chunks import chunks_of
+from sector_cli.judge.parse.lookup import Lookup
 from sector_cli.workflows.common.loading import load_bank
 from sector_cli.workflows.common.settings import Settings
+from sector_cli.workflows.common.setup import default_metrics
+from tests.judge.literal_model import LiteralModel
 from tests.sources.documents import articles, chat, log, write
-from tests.support import EXACT, read_rows, write_bank
+from tests.support import EXACT, kind_of, read_rows, write_bank
 
 TALK = chat("Fee?", "Five.", "When?", "Today.")
 TURNS = [("Fee?", "Five.", 0), ("When?", "Today.", 1)]
@@ -47,7 +51,8 @@ def test_what_the_bot_looked_up_is_the_context():
         "content": None,
         "tool_calls": [{"id": "1", "function": {"name": "fee", "arguments": "{}"}}],
     }
-    azure = {**TALK[1], "context": {"citations": [{"content": "One.", "title": "t"}, {"content": "Two."}]}}
+    records = [{"content": "One.", "title": "t"}, {"content": "Two."}]
+    azure = {**TALK[1], "context": {"citations": records}}
     result = {"role": "user", "content": [{"type": "tool_result", "content": "It is 5."}]}
     bank = load_bank(
         log(
@@ -65,9 +70,77 @@ def test_what_the_bot_looked_up_is_the_context():
         ),
         Settings(),
     )
-    assert [row.context for row in bank] == ["It is 5.", "It is 5.", "One.\n\nTwo.", "It is 5.", "Beside it.", ""]
+    assert [row.context for row in bank] == ["It is 5.", "It is 5.", json.dumps(records), "It is 5.", "Beside it.", ""]
     assert [row.tool_calls for row in bank][:2] == ['[{"name": "fee", "arguments": {}}]', ""]
     assert bank.row(0).cells["System Message"] == "Be kind." and bank.row(4).cells["channel"] == "web"
+
+
+SOURCES = [
+    {"id": 2, "title": "BG-01", "url": "https://gym.example/lockers", "text": "Lockers cost $4."},
+    {"id": 7, "title": "BG-02", "url": "https://gym.example/pool", "text": "The pool opens at 7 am."},
+]
+#: The places where a log may have what the bot looked up.
+WITH_SOURCES = {
+    "in the reply": lambda sources: log([TALK[0], {**TALK[1], "sources": sources}]),
+    "in the reply's context": lambda sources: log([TALK[0], {**TALK[1], "context": {"citations": sources}}]),
+    "beside the messages": lambda sources: log({"messages": TALK[:2], "citations": sources}),
+    "as the context beside the messages": lambda sources: log({"messages": TALK[:2], "context": sources}),
+    "on the reply's line": lambda sources: log(TALK[0], {**TALK[1], "documents": sources}),
+    "in a csv": lambda sources: write_bank(
+        [("user", "Fee?", ""), ("bot", "Five.", sources)], headers=("Role", "Content", "Sources")
+    ),
+}
+
+
+@pytest.mark.parametrize("place", WITH_SOURCES)
+def test_passages_keep_their_ids_titles_and_addresses(place):
+    row = load_bank(WITH_SOURCES[place](SOURCES), Settings()).row(0)
+    lookup = Lookup(chunks_of(row.context, row.passages))
+    names = ("2", "7", "BG-01", "https://gym.example/pool", "9")
+    assert [lookup.citation(name, name).places for name in names] == [{0}, {1}, {0}, {1}, set()]
+
+
+def test_sources_keep_their_places():
+    sources = ["", {"url": "https://gym.example"}, "Lockers cost $4."]
+    talk = [TALK[0], {"role": "tool", "content": '{"locker": 12}'}, {**TALK[1], "sources": sources}]
+    assert load_bank(log(talk), Settings()).row(0).passages == [*sources, {"locker": 12}]
+
+
+@pytest.mark.model
+def test_the_citations_of_a_log_are_checked(cli, monkeypatch):
+    LiteralModel(monkeypatch)
+    marks = ("(Source: BG-01)", "[lockers](https://gym.example/lockers)", "[2]", "(Source: BG-02)", "[7]", "[9]")
+    replies = [{"role": "assistant", "content": f"Lockers cost $4 {mark}.", "sources": SOURCES} for mark in marks]
+    cli("run", log(*([TALK[0], reply] for reply in replies)), "-m", "citations")
+    kinds = [kind_of(row["Reason"]) if row["Verdict"] == "fail" else row["Verdict"] for row in read_rows()]
+    assert kinds == ["pass", "pass", "pass", "wrong citation", "wrong citation", "unknown citation"]
+
+
+@pytest.mark.parametrize("place", WITH_SOURCES)
+@pytest.mark.parametrize(
+    "named",
+    [
+        ["https://shop.example/fees"],
+        "https://shop.example/fees, www.shop.example/returns",
+        [{"url": "https://shop.example/fees", "title": "Our fees", "text": ""}],
+        ["fees.md", "Returns policy.pdf", "BG-01", 7],
+    ],
+)
+def test_sources_that_are_only_named_are_no_context(place, named):
+    bank = load_bank(WITH_SOURCES[place](named), Settings())
+    assert "context" not in bank.roles and "faithfulness" not in default_metrics(bank, Settings())
+
+
+@pytest.mark.parametrize("text", ["退货需要三十天", "See https://shop.example/fees", "Free."])
+def test_a_short_passage_is_a_context(text):
+    reply = {**TALK[1], "context": [text], "citations": ["https://shop.example/fees"]}
+    assert load_bank(log([TALK[0], reply]), Settings()).row(0).context == text
+
+
+def test_a_turn_that_only_names_its_sources_does_not_take_the_last_context():
+    address = "https://shop.example/track/7"
+    talk = [TALK[0], {"role": "tool", "content": address}, *TALK[1:3], {**TALK[3], "citations": [address]}]
+    assert [row.context for row in load_bank(log(talk), Settings())] == [address, ""]
 
 
 @pytest.mark.model

@@ -114,6 +114,8 @@ def _find_rows(document: Any, name: str, named: Sequence[str]) -> list[Any]:
     banks = {
         path: rows for path, rows in lists.items() if count_known(dict(_flatten(rows[0], name)), named) >= 2
     } or lists
+    if len(banks) > 1 and "messages" in banks:  # One conversation, with its sources or its tools.
+        return [document]
     if len(banks) > 1:
         raise UsageError(
             f"{name} has more than one list that could be the bank: {', '.join(banks)}. Save one on its own."
