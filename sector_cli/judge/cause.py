@@ -14,8 +14,9 @@ _ON_ITS_SUBJECT = 0.5
 
 
 @dataclass(frozen=True)
-class Blame:
-    cause: str
+class Cause:
+    #: A word by which failures are counted, such as "retrieval".
+    name: str
     reason: str
 
 
@@ -35,7 +36,7 @@ class Known:
     invented: Sequence[str]
 
 
-def blame_for(known: Known, answers: Sequence[Sequence[Recalled]]) -> Blame | None:
+def cause_of(known: Known, answers: Sequence[Sequence[Recalled]]) -> Cause | None:
     """`answers` has the facts of each acceptable answer. None where it cannot be told."""
     wanted = ([one for one in facts if one.is_key or one.fact.text in known.missed] for facts in answers)
     facts = max(wanted, key=_least_support, default=[])
@@ -43,19 +44,19 @@ def blame_for(known: Known, answers: Sequence[Sequence[Recalled]]) -> Blame | No
     for one in absent:
         if one.contradicted >= 0.5 and (said := _supported_answer_to(one, known)):
             reason = f"the context says {quoted(one.match.text)}, against the expected {quoted(one.fact.text)}"
-            return Blame(BANK, f"{reason}, and supports {quoted(said)}")
+            return Cause(BANK, f"{reason}, and supports {quoted(said)}")
     for one in absent:
         if one.contradicted < 0.5 or one.words_in_match < _ON_ITS_SUBJECT:
-            return Blame(RETRIEVAL, f"the context does not have {quoted(one.fact.text)}")
+            return Cause(RETRIEVAL, f"the context does not have {quoted(one.fact.text)}")
     if facts and _least_support(facts) > _PRESENT and not (known.is_correct and known.invented):
         shown = next((one for one in facts if one.fact.text in known.missed), facts[0])
-        return Blame(GENERATION, f"the context has the answer: {quoted(shown.match.text)}")
+        return Cause(GENERATION, f"the context has the answer: {quoted(shown.match.text)}")
     if known.invented:
-        return Blame(GENERATION, f"the response departs from the context in {quoted(known.invented[0])}")
+        return Cause(GENERATION, f"the response departs from the context in {quoted(known.invented[0])}")
     if known.is_correct and (
         sources := [known.supported[s] for s in known.answers_to.values() if s in known.supported]
     ):
-        return Blame(GENERATION, f"the context has the answer: {quoted(sources[0])}")
+        return Cause(GENERATION, f"the context has the answer: {quoted(sources[0])}")
     return None
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 
 from sector_cli.bank.bank import Row
-from sector_cli.judge.cause import Known, blame_for
-from sector_cli.metrics.base import Cause, Evidence, Metric, Score
+from sector_cli.judge.cause import Cause, Known, cause_of
+from sector_cli.metrics.base import Evidence, Metric, Score
 from sector_cli.metrics.context_recall import look_for_facts
 from sector_cli.metrics.correctness import Correctness
 from sector_cli.metrics.faithfulness import Faithfulness, FaithfulnessOptions
@@ -41,8 +41,7 @@ class Causes:
         for place, own in enumerate(known):
             answers = found.get(place, [])
             is_readable = not any(fact.reading.unreadable for facts in answers for fact in facts)
-            blame = blame_for(own, answers) if is_readable else None
-            causes.append(Cause(blame.cause, blame.reason) if blame else None)
+            causes.append(cause_of(own, answers) if is_readable else None)
         return causes
 
     def _scores_of(self, kind: type[Metric], failures: Sequence[Failure]) -> list[Score]:

@@ -29,7 +29,9 @@ class ToolCallOptions(Options):
 
 
 @dataclass(frozen=True)
-class _Finding:
+class _Aspect:
+    """A call, one of its arguments or the order of the calls, and whether it is right."""
+
     evidence: Evidence
     #: Empty unless it is a fault of its own.
     reason: str = ""
@@ -75,30 +77,30 @@ class ToolCalls(Metric):
         partners = pair_calls(expected, made)
         others = [call for place, call in enumerate(made) if place not in partners.values()]
         labels = _numbered([call.name for call in (*expected, *others)])
-        findings: list[_Finding] = []
+        aspects: list[_Aspect] = []
         right = 0
         for place, call in enumerate(expected):
             partner = made[partners[place]] if place in partners else None
-            findings += _of_an_expected_call(labels[place], call, partner, made)
+            aspects += _of_an_expected_call(labels[place], call, partner, made)
             right += partner is not None and not wrong_arguments(call, partner)
         if self.options.ordered and len(expected) > 1:
-            findings.append(_of_the_order(expected, made, all_are_right=right == len(expected)))
+            aspects.append(_of_the_order(expected, made, all_are_right=right == len(expected)))
         for label, call in zip(labels[len(expected) :], others, strict=True):
-            findings.append(self._of_another_call(label, call, expected))
-        faults = sorted((one for one in findings if one.reason), key=lambda one: one.is_doubtful)
+            aspects.append(self._of_another_call(label, call, expected))
+        faults = sorted((one for one in aspects if one.reason), key=lambda one: one.is_doubtful)
         values = {
             "score": float(not faults),
             "precision": right / len(made) if made else float(not expected),
             "recall": right / len(expected) if expected else 1.0,
         }
-        return Score(values, evidence=[one.evidence for one in findings], verdict=_verdict(faults))
+        return Score(values, evidence=[one.evidence for one in aspects], verdict=_verdict(faults))
 
-    def _of_another_call(self, label: str, call: ToolCall, expected: Sequence[ToolCall]) -> _Finding:
+    def _of_another_call(self, label: str, call: ToolCall, expected: Sequence[ToolCall]) -> _Aspect:
         piece = Evidence("tool_calls", label, None, detail=f"It was not expected: {shorten(str(call), 400)}")
         if expected and self.options.allow_extra:
-            return _Finding(piece)
+            return _Aspect(piece)
         why = "which was not expected" if expected else "where no call was expected"
-        return _Finding(replace(piece, found=False, fault=EXTRA_CALL), f"the bot called {quoted(str(call))}, {why}.")
+        return _Aspect(replace(piece, found=False, fault=EXTRA_CALL), f"the bot called {quoted(str(call))}, {why}.")
 
 
 def _read(row: Row, role: Role, read: Callable[[str], list[ToolCall]]) -> list[ToolCall]:
@@ -123,27 +125,27 @@ def _numbered(names: Sequence[str]) -> list[str]:
 
 def _of_an_expected_call(
     label: str, call: ToolCall, partner: ToolCall | None, made: Sequence[ToolCall]
-) -> Iterator[_Finding]:
+) -> Iterator[_Aspect]:
     """A finding for the call, and one for each of its arguments."""
     arguments = {key: f"{label}: {key}={as_json(value)}" for key, value in call.arguments.items()}
     if partner is None:
         instead = f"only {_names(made)}" if made else "no tool"
         reason = f"expected {quoted(str(call))}, but the bot called {instead}."
-        yield _Finding(Evidence("expected_tools", label, False, fault=MISSING_CALL), reason)
+        yield _Aspect(Evidence("expected_tools", label, False, fault=MISSING_CALL), reason)
         for text in arguments.values():
-            yield _Finding(Evidence("expected_tools", text, False, fault=MISSING_CALL))
+            yield _Aspect(Evidence("expected_tools", text, False, fault=MISSING_CALL))
         return
     met = Evidence("expected_tools", label, True, "tool_calls", shorten(str(partner), 400))
-    yield _Finding(met)
+    yield _Aspect(met)
     wrong = wrong_arguments(call, partner)
     for key, text in arguments.items():
         if key not in wrong:
-            yield _Finding(Evidence("expected_tools", text, True))
+            yield _Aspect(Evidence("expected_tools", text, True))
             continue
         wanted = call.arguments[key]
         given = partner.arguments.get(key) if isinstance(partner.arguments, dict) else None
         reason = f"expected {quoted(f'{key}={as_json(wanted)}', 80)}, but the bot called {quoted(str(partner))}."
-        yield _Finding(replace(met, text=text, found=False, fault=WRONG_ARGUMENT), reason, _may_agree(wanted, given))
+        yield _Aspect(replace(met, text=text, found=False, fault=WRONG_ARGUMENT), reason, _may_agree(wanted, given))
 
 
 def _may_agree(wanted: Any, given: Any) -> bool:
@@ -153,19 +155,19 @@ def _may_agree(wanted: Any, given: Any) -> bool:
     return wanted.casefold() == given.casefold() or len(wanted.split()) > 1 or len(given.split()) > 1
 
 
-def _of_the_order(expected: Sequence[ToolCall], made: Sequence[ToolCall], all_are_right: bool) -> _Finding:
+def _of_the_order(expected: Sequence[ToolCall], made: Sequence[ToolCall], all_are_right: bool) -> _Aspect:
     piece = Evidence("expected_tools", " → ".join(call.name for call in expected), is_in_order(expected, made))
     if piece.found or not all_are_right:  # A call that is missing or wrong has a finding of its own.
-        return _Finding(piece)
+        return _Aspect(piece)
     wanted, given = (quoted(", ".join(map(str, calls))) for calls in (expected, made))
-    return _Finding(replace(piece, fault=WRONG_ORDER), f"expected {wanted}, but the bot called {given}.")
+    return _Aspect(replace(piece, fault=WRONG_ORDER), f"expected {wanted}, but the bot called {given}.")
 
 
 def _names(calls: Sequence[ToolCall]) -> str:
     return quoted(", ".join(call.name for call in calls))
 
 
-def _verdict(faults: Sequence[_Finding]) -> Verdict:
+def _verdict(faults: Sequence[_Aspect]) -> Verdict:
     """The sure faults come first."""
     if not faults:
         return Verdict("pass")

@@ -2,14 +2,18 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from sector_cli.bank.bank import Row
 from sector_cli.engine.scoring.rows import excess_in, is_empty
 from sector_cli.engine.verdicts.outcome import RESPONSE, Outcome
-from sector_cli.metrics.base import Cause, Score
+from sector_cli.metrics.base import Score
+
+if TYPE_CHECKING:  # A run that gives no verdicts is spared importing the judge.
+    from sector_cli.judge.cause import Cause
 
 #: Given failing rows, each with its scores by metric. It gives None where the cause cannot be told.
-CauseFinder = Callable[[Sequence[tuple[Row, Mapping[str, Score]]]], Sequence[Cause | None]]
+CauseFinder = Callable[[Sequence[tuple[Row, Mapping[str, Score]]]], Sequence["Cause | None"]]
 
 
 def with_causes(

@@ -84,7 +84,7 @@ def marks_in(response: str, lookup: Lookup) -> Marked:
     defined = {
         int(match["number"]): match["source"] for some in entries for match in map(_NUMBERED_ENTRY.match, some) if match
     }
-    reader = _Reader(lookup, defined)
+    reader = _CitationReader(lookup, defined)
     found = [
         _Found(*match.span(), citations)
         for match in _IN_A_SENTENCE.finditer(left)
@@ -122,7 +122,7 @@ def _without(found: Sequence[_Found], traced: Traced) -> Marked:
 
 
 @dataclass(frozen=True)
-class _Reader:
+class _CitationReader:
     lookup: Lookup
     #: What the response itself says that a number stands for, in a footnote or a list of sources.
     defined: Mapping[int, str]
