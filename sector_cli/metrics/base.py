@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 Status = Literal["pass", "fail", "unscored"]
 #: For each model that a metric uses, by the name of the option that chose it: its name and revision.
 ModelIdentities = Mapping[str, Mapping[str, str]]
+#: The key under which a stored signature has the user's LLM: among its models, or for a second opinion its options.
+LLM_KEY = "judge"
 
 
 class Options(BaseModel):
@@ -77,15 +79,6 @@ class Verdict:
     #: It is an LLM's; or it would have been, but the call failed.
     by_llm: bool = False
     llm_failed: bool = False
-
-
-@dataclass(frozen=True, slots=True)
-class Cause:
-    """Whose fault a failing row is."""
-
-    #: A word by which failures are counted, such as "retrieval".
-    name: str
-    reason: str
 
 
 @dataclass(slots=True)

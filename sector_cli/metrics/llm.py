@@ -1,14 +1,14 @@
 """The base of the metrics that ask an LLM, through a server that the user names."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Annotated, Any, ClassVar
 
 from pydantic import BeforeValidator, Field
 
 from sector_cli.bank.bank import Row
-from sector_cli.metrics.base import Metric, ModelIdentities, Options, Score
+from sector_cli.metrics.base import LLM_KEY, Metric, ModelIdentities, Options, Score
 from sector_cli.models.cache import Cache
 from sector_cli.remote.calls import CallError, in_parallel
 from sector_cli.remote.endpoint import Endpoint, extra_fields, header_lines, read_headers
@@ -38,6 +38,11 @@ class LlmOptions(Options):
         return {"extra_body": json.dumps(self.extra_body, sort_keys=True)} if self.extra_body else {}
 
 
+def with_shared_llm(own: Mapping[str, Any], shared: Mapping[str, Any]) -> dict[str, Any]:
+    """Options that name a server of their own take nothing from [judge], so that no key goes to another server."""
+    return dict(own) if "url" in own else {**shared, **own}
+
+
 def connect(options: LlmOptions, cache: Cache) -> LlmClient:
     endpoint = Endpoint(chat_url(options.url), options.key_env, options.timeout, read_headers(options.headers))
     return LlmClient(endpoint, options.model, options.max_tokens, options.extra_body, options.retries, cache)
@@ -54,7 +59,7 @@ class LlmMetric(Metric):
     def prepare(self, rows: Iterable[Row]) -> ModelIdentities:
         _ = self.llm  # A bad URL or a missing key stops the run here.
         options = self.options
-        return {"judge": {"name": options.model, "url": public_url(options.url), **options.signed_extras()}}
+        return {LLM_KEY: {"name": options.model, "url": public_url(options.url), **options.signed_extras()}}
 
     def score_row(self, row: Row) -> Score:
         raise NotImplementedError

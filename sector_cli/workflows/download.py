@@ -28,7 +28,7 @@ def download(settings: Settings, force: bool = False) -> Iterator[tuple[str, lis
                 chosen.signature(_TRIAL)
         shutil.rmtree(exports_folder(), ignore_errors=True)  # Any of them may have been made from damaged weights.
     for chosen in make_pipeline(settings, ROLES, _DEFAULTS).metrics:
-        models = chosen.signature(_TRIAL).models
-        if models and "judge" not in models:
+        signature = chosen.signature(_TRIAL)
+        if signature.models and not signature.is_scored_by_llm:
             score_rows(chosen, _TRIAL)  # Running a model once converts it, and shows that it works.
-        yield chosen.label, list(dict.fromkeys(model["name"] for model in models.values() if "revision" in model))
+        yield chosen.label, signature.local_models

@@ -50,7 +50,7 @@ class Checks:
         if check in (FORBIDDEN_TEXT, REQUIRED_TEXT):
             return text_rule(check, subject)
         label = self.pass_rule.metric_behind(check)
-        criteria = self.signatures[label].options.get("criteria") if label in self.signatures else None
+        criteria = self.signatures[label].criteria if label in self.signatures else None
         return label if criteria is None else " ".join(f"{label}: {criteria} {row.rubric}".split())
 
     def _behind(self, fault: Fault, row: Row, evidence: RowEvidence) -> list[StoredFinding]:

@@ -11,7 +11,7 @@ from sector_cli.bank.roles import Role
 from sector_cli.engine.scoring.signature import Signature
 from sector_cli.errors import ScoringError, SectorError, first_line
 from sector_cli.metrics.base import Metric, Output
-from sector_cli.metrics.llm import LlmOptions
+from sector_cli.metrics.llm import LlmOptions, with_shared_llm
 from sector_cli.metrics.references import Reference
 from sector_cli.metrics.registry import Registry
 from sector_cli.models.store import Models
@@ -99,8 +99,8 @@ def build(plan: Plan, models: Models, registry: Registry | None = None) -> list[
     for label, kind in kinds.items():
         shared = {key: value for key, value in plan.shared.items() if key in kind.Options.model_fields}
         own = options.get(label, {})
-        if issubclass(kind.Options, LlmOptions) and "url" not in own:
-            own = {**plan.llm, **own}
+        if issubclass(kind.Options, LlmOptions):
+            own = with_shared_llm(own, plan.llm)
         checked[label] = validate(kind.Options, {**shared, **own}, f"{label}.")
     registry.warn_of_broken()
     return [_start(label, kind, checked[label], models, plan.roles) for label, kind in wanted.items()]

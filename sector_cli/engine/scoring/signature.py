@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from sector_cli.metrics.base import LLM_KEY
+
 
 @dataclass(frozen=True)
 class Signature:
@@ -13,6 +15,20 @@ class Signature:
     #: Each model's name and revision, by the option that chose it.
     models: dict[str, dict[str, Any]]
 
+    @property
+    def criteria(self) -> object:
+        """The user's own, as `rubric` takes them. None for a metric without that option."""
+        return self.options.get("criteria")
+
+    @property
+    def is_scored_by_llm(self) -> bool:
+        return LLM_KEY in self.models
+
+    @property
+    def local_models(self) -> list[str]:
+        """Their names. Only these have a revision."""
+        return list(dict.fromkeys(model["name"] for model in self.models.values() if "revision" in model))
+
     def differences_from(self, old: "Signature") -> list[str]:
         """A model that only one run had rows for is no difference."""
         pairs: dict[str, tuple[Any, Any]] = {
@@ -20,7 +36,7 @@ class Signature:
             "version": (old.version, self.version),
         }
         for name in {**old.options, **self.options}:
-            pairs[name] = old.options.get(name), self.options.get(name)
+            pairs["the LLM" if name == LLM_KEY else name] = old.options.get(name), self.options.get(name)
         for name, model in old.models.items():
             if name in self.models:
                 pairs[f"the revision of {name}"] = model.get("revision"), self.models[name].get("revision")

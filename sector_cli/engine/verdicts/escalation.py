@@ -9,7 +9,7 @@ from sector_cli.engine.scoring.plan import Chosen
 from sector_cli.engine.scoring.signature import Signature
 from sector_cli.engine.verdicts.checker import Checker
 from sector_cli.engine.verdicts.llm_settings import LlmSettings
-from sector_cli.metrics.base import Score, Verdict
+from sector_cli.metrics.base import LLM_KEY, Score, Verdict
 from sector_cli.metrics.llm import connect
 from sector_cli.metrics.opinions import PROMPT_VERSION, Opinion, opinion_on
 from sector_cli.models.cache import Cache
@@ -40,9 +40,9 @@ class Escalation:
             return signature
         settings = self._settings
         # Many servers have one model, and ignore its name, so the address counts too.
-        judge = {"model": settings.model, "url": public_url(chat_url(settings.url)), "escalate": settings.escalate}
-        judge |= {"prompt": PROMPT_VERSION, **settings.signed_extras()}
-        return replace(signature, options={**signature.options, "judge": judge})
+        llm = {"model": settings.model, "url": public_url(chat_url(settings.url)), "escalate": settings.escalate}
+        llm |= {"prompt": PROMPT_VERSION, **settings.signed_extras()}
+        return replace(signature, options={**signature.options, LLM_KEY: llm})
 
     def settle(self, rows: Sequence[tuple[Row, dict[str, Score]]]) -> None:
         """Put the LLM's verdicts in the place of the metrics' own."""

@@ -22,3 +22,9 @@ class DraftSettings(BaseModel):
     llm_model: str | None = None
     #: Further settings of that LLM, as under [judge].
     llm: dict[str, Any] = {}
+
+    @property
+    def llm_options(self) -> dict[str, Any]:
+        """Only `draft` validates them, since its flags may give what the file leaves out."""
+        named = {"url": self.llm_url, "model": self.llm_model}
+        return self.llm | {name: value for name, value in named.items() if value}

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sector_cli.errors import ScoringError, UsageError
-from sector_cli.metrics.llm import LlmOptions
+from sector_cli.metrics.llm import LlmOptions, with_shared_llm
 from sector_cli.sources.documents import Documents, read_documents
 from sector_cli.sources.sections import Section
 from sector_cli.text.display import counted
@@ -54,12 +54,9 @@ def draft_bank(paths: Sequence[Path], settings: Settings, bars: Bars) -> Draftin
 
 
 def _llm(settings: Settings) -> LlmOptions | None:
-    """One of its own takes nothing from [judge] but the model's name, so that no key goes to another server."""
-    draft = settings.draft
-    own = {**draft.llm, **{name: value for name in ("url", "model") if (value := getattr(draft, f"llm_{name}"))}}
-    if draft.no_llm or draft.log or not (own or settings.judge):
+    given = with_shared_llm(settings.draft.llm_options, settings.judge.for_metrics() if settings.judge else {})
+    if settings.draft.no_llm or settings.draft.log or not given:
         return None
-    given = {**settings.judge.for_metrics(), **own} if settings.judge and "url" not in own else own
     if not (given.get("url") and given.get("model")):
         raise UsageError("An LLM that drafts needs both --llm-url and --llm-model.")
     return validate(LlmOptions, {"max_tokens": 4096, **given}, "draft.llm.")
