@@ -48,6 +48,21 @@ def test_an_edited_result_of_format_1_gets_no_invented_kind():
     assert stored.failures_by_kind == {"forbidden": 1, "wrong number": 1, "contradiction": 1}
 
 
+@pytest.mark.parametrize("spelled", [" {} ".format, str.upper, str.title])
+def test_a_verdict_may_have_any_case_and_spaces_around_it(spelled):
+    fixture(2)
+    before = sector_cli.compare("result.csv", "result.csv")
+    rewrite(lambda rows: [row.update(Verdict=spelled(row["Verdict"])) for row in rows])
+    stored = sector_cli.compare("result.csv", "result.csv")
+    assert stored.verdicts == before.verdicts and stored.faults == FAULTS
+
+
+def test_another_word_is_no_verdict(cli):
+    fixture(2)
+    rewrite(lambda rows: rows[0].update(Verdict="Passed"))
+    assert "has the verdict 'Passed'" in cli("compare", "result.csv", "result.csv", code=2).err
+
+
 def as_format_1(name):
     """Take from a run record what format 2 added."""
     record = read_record(name)

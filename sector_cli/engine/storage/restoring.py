@@ -42,8 +42,7 @@ def restore(path: Path, table: Table, record: Record) -> Stored:
     scores = {key: np.array([_number(cell, path, record.columns[key]) for cell in column(key)]) for key in keys}
     verdicts = reasons = [""] * len(table.rows)
     if record.pass_rule:
-        verdicts, reasons = column(VERDICT), column(REASON)
-        _check_verdicts(verdicts, path)
+        verdicts, reasons = [_verdict(cell, path) for cell in column(VERDICT)], column(REASON)
     notes = column(NOTES)
     drop_our_columns(table, record)
     bank = Bank(table, assign(table, recorded_roles(table, record)))
@@ -85,9 +84,11 @@ def _time(text: str) -> datetime.datetime | None:
         return None
 
 
-def _check_verdicts(cells: Sequence[str], path: Path) -> None:
-    if odd := set(cells) - {"pass", "fail", "unscored"}:
-        raise UsageError(f"{path} has the verdict '{min(odd)}', which is not pass, fail or unscored. Score it again.")
+def _verdict(cell: str, path: Path) -> str:
+    verdict = cell.strip().lower()
+    if verdict not in ("pass", "fail", "unscored"):
+        raise UsageError(f"{path} has the verdict '{cell}', which is not pass, fail or unscored. Score it again.")
+    return verdict
 
 
 def _number(cell: str, path: Path, header: str) -> float:
