@@ -5,16 +5,22 @@ Beside bank.csv and settings.toml, 3f7c416 and 608c31d wrote them by these comma
     run bank.csv -c settings.toml --baseline result.csv -o result.csv --history history.jsonl    (twice)
     calibrate bank.csv -c settings.toml --label-column Label
     run bank.csv -c calibrated.toml -o calibrated.csv
+
+608c31d wrote llm_0_2_0 against a loopback server with the script `bot_and_llm`, by these commands.
+
+    ask bank.csv -c settings.toml
+    run answered.csv -c settings.toml -o result.csv
 """
 
 import json
+import re
 import shutil
 from pathlib import Path
 
 import pytest
 
 import sector_cli
-from tests.support import ROOT, read_record, read_rows
+from tests.support import ROOT, opinion, read_record, read_rows
 
 NIGHTLY = ("run", "bank.csv", "-c", "settings.toml", "--baseline", "result.csv", "-o", "result.csv")
 #: All that is scored otherwise today.
@@ -79,3 +85,51 @@ def test_the_history_goes_on_and_marks_only_what_changed():
     old, new = map(json.loads, Path("history.jsonl").read_text().splitlines()[1:])
     old["signatures"]["exact_match"]["version"] = "2"
     assert new == {**old, "created": new["created"]}
+
+
+def bot_and_llm(request):
+    if request.path == "/bot":
+        responses = {row["Question"]: row["Chatbot Response"] for row in read_rows("result.csv")}
+        return 200, {"reply": {"text": responses[request.body["message"]]}}
+    return opinion("pass", "Crimson is red.") if "crimson" in request.prompt else opinion("fail", "It hedges.")
+
+
+@pytest.fixture
+def llm_files(server, monkeypatch):
+    """Only the server's port is changed."""
+    shutil.copytree(ROOT / "tests" / "fixtures" / "llm_0_2_0", ".", dirs_exist_ok=True)
+    for path in map(Path, ("settings.toml", "result.run.json")):
+        path.write_text(re.sub(r"http://127\.0\.0\.1:\d+", server.url, path.read_text()))
+    server.script = bot_and_llm
+    monkeypatch.setenv("BOT_KEY", "key-of-the-bot")
+    monkeypatch.setenv("LLM_KEY", "key-of-the-llm")
+
+
+def test_a_result_that_the_llm_decided_opens_whole(server, llm_files):
+    stored = sector_cli.compare("result.csv", "result.csv")
+    assert stored.verdicts == ["pass", "fail", "pass", "fail"] and stored.faults == [[], ["llm"], [], ["missing"]]
+    assert stored.decided_by == ["model", "llm", "llm", "model"] and stored.doubtful == [False, True, True, False]
+    assert stored.reasons[1:3] == ["llm: It hedges.", "llm: Crimson is red."] and not server.requests
+
+
+def test_the_ask_table_reaches_the_bot(cli, server, llm_files):
+    cli("ask", "bank.csv", "-c", "settings.toml", "-o", "today.csv")
+    assert [request.headers["x-api-key"] for request in server.requests] == ["key-of-the-bot"] * 4
+    today, then = ([row["Chatbot Response"] for row in read_rows(name)] for name in ("today.csv", "answered.csv"))
+    assert today == then
+
+
+def test_the_judge_table_reaches_the_llm(cli, server, llm_files):
+    cli("run", "answered.csv", "-c", "settings.toml")
+    assert read_rows() == read_rows("result.csv")
+    sent = [(one.body["model"], one.body["max_tokens"], one.headers["authorization"]) for one in server.requests]
+    assert sent == [("big", 500, "Bearer key-of-the-llm")] * 2
+
+
+def test_a_row_that_the_llm_passed_can_break(cli, llm_files):
+    Path("answered.csv").write_text(Path("answered.csv").read_text().replace("crimson", "grey"))
+    outcome = cli("run", "answered.csv", "-c", "settings.toml", "--baseline", "result.csv", code=1)
+    assert "1 broken: row 3" in outcome.out and "again, since for by_words, the LLM was {" in outcome.err
+    then, now = (read_record(name)["metrics"]["by_words"] for name in ("result.run.json", "response.run.json"))
+    then["signature"]["options"]["judge"]["prompt"] = "2"
+    assert now["signature"] == then["signature"]
