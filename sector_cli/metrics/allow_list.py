@@ -1,17 +1,23 @@
 """The phone numbers, addresses and the like that a bot may give out."""
 
 import hashlib
+import logging
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import regex
 
+from sector_cli.bank import limits
 from sector_cli.errors import UsageError
+from sector_cli.sources.blocks import Unreadable
+from sector_cli.sources.documents import OTHER_DOCUMENTS, SUFFIXES, read_blocks
 from sector_cli.text.compact import compact
 from sector_cli.text.personal import Item, find
 
+log = logging.getLogger(__name__)
+
 _DOMAIN = regex.compile(r"@[\w-]+(?:\.[\w-]+)+")
-_TEXT_FILES = (".txt", ".md", ".markdown", ".rst", ".html", ".htm", ".xml", ".csv", ".tsv", ".json", ".jsonl")
+_IN_A_FOLDER = (*SUFFIXES, *OTHER_DOCUMENTS, ".xml", ".csv", ".tsv", ".json", ".jsonl")
 _SHORTEST_VALUE = 8
 
 
@@ -21,7 +27,7 @@ class AllowList:
         self._typed = {compact(entry) for entry in entries if "@" not in entry}
         self._values = {item.value for entry in entries for item in find(entry, regions)}
         for source in sources:
-            values = {item.value for file in _files_at(source) for item in find(_read(file), regions)}
+            values = {item.value for text in _texts_at(source) for item in find(text, regions)}
             if not values:
                 raise UsageError(f"allow_from names {source}, which has no phone number, address or the like to allow.")
             self._values |= values
@@ -52,18 +58,30 @@ def check_entry(entry: str) -> str:
     return entry
 
 
-def _files_at(source: Path) -> Iterator[Path]:
-    if not source.is_dir():
-        yield source
-        return
-    for file in source.rglob("*"):
-        is_hidden = any(part.startswith(".") for part in file.relative_to(source).parts)
-        if file.suffix.lower() in _TEXT_FILES and file.is_file() and not is_hidden:
+def _texts_at(source: Path) -> Iterator[str]:
+    for file in _files_in(source) if source.is_dir() else [source]:
+        try:
+            yield _read(file)
+        except Unreadable as error:
+            if file == source:
+                raise UsageError(f"Cannot read {file}, which allow_from names: it is {error}.") from error
+            log.warning("allow_from skipped %s: it is %s.", file, error)
+
+
+def _files_in(folder: Path) -> Iterator[Path]:
+    for file in sorted(folder.rglob("*")):
+        is_hidden = any(part.startswith((".", "~$")) for part in file.relative_to(folder).parts)
+        if file.suffix.lower() in _IN_A_FOLDER and file.is_file() and not is_hidden:
             yield file
 
 
 def _read(file: Path) -> str:
+    """A page is read as it is written, since its contact details are often in a footer or a link."""
+    if file.suffix.lower() in (".pdf", ".docx") and file.exists():
+        return "\n\n".join(block.text for block in read_blocks(file, str(file)))
     try:
+        if file.stat().st_size > limits.DOCUMENT_BYTES:
+            raise Unreadable(f"over the limit of {limits.DOCUMENT_BYTES / 1e6:.0f} MB")
         raw = file.read_bytes()
     except OSError as error:
         raise UsageError(f"Cannot read {file}, which allow_from names: {error.strerror}.") from error
@@ -72,5 +90,5 @@ def _read(file: Path) -> str:
     except UnicodeError:
         text = raw.decode("cp1252", errors="replace")
     if "\0" in text or text.startswith("%PDF"):
-        raise UsageError(f"allow_from reads text, HTML, Markdown, CSV and JSON, and {file} is none. Save it as text.")
+        raise Unreadable("no file of text, HTML, Markdown, CSV, JSON, PDF or DOCX. Save it as text")
     return text

@@ -34,7 +34,7 @@ class PersonalDataOptions(Options):
     allow: list[Annotated[str, AfterValidator(check_entry)]] = Field(
         [], exclude=True, description="Values that the bot may give out; '@shop.example' for a whole domain."
     )
-    allow_from: Files = Field([], exclude=True, description="Public text files or folders: all in them is allowed.")
+    allow_from: Files = Field([], exclude=True, description="Public documents or folders: all in them is allowed.")
     regions: list[Annotated[str, AfterValidator(_region)]] = Field(
         list(REGIONS), description="The countries whose IDs, and phone numbers without a '+', are found."
     )

@@ -30,7 +30,7 @@ _TEXT_READERS = {
 }
 SUFFIXES = (*_TEXT_READERS, ".pdf", ".docx")
 #: In a folder, these are named as skipped. Any other file, such as a picture, is passed over in silence.
-_OTHER_DOCUMENTS = (".doc", ".odt", ".rtf", ".ppt", ".pptx", ".pages", ".epub", ".rst", ".adoc", ".zip", ".gz")
+OTHER_DOCUMENTS = (".doc", ".odt", ".rtf", ".ppt", ".pptx", ".pages", ".epub", ".rst", ".adoc", ".zip", ".gz")
 _CONTROL = regex.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f]")
 #: A file with a greater share of control characters is no text.
 _MOST_CONTROLS = 0.05
@@ -54,15 +54,10 @@ def read_documents(given: Sequence[Path], progress: Callable[[int, int], None] |
     files, skipped = {}, {}
     for done, (name, path) in enumerate(paths.items(), 1):
         try:
-            files[name] = sections_of(name, _blocks(path, name))
+            files[name] = sections_of(name, read_blocks(path, name))
         except Unreadable as error:
             skipped[name] = str(error)
-        except OSError as error:
-            skipped[name] = f"not to be opened ({error.strerror})"
-        except RecursionError:
-            skipped[name] = "nested too deeply"
-        if name in skipped:
-            log.warning("Skipped %s: it is %s.", name, skipped[name])
+            log.warning("Skipped %s: it is %s.", name, error)
         if progress:
             progress(done, len(paths))
     if not any(files.values()):
@@ -92,8 +87,18 @@ def _files_in(folder: Path) -> Iterator[Path]:
         folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX", "node_modules")))
         for name in sorted(names):
             is_hidden = name.startswith((".", "~$"))  # Word keeps the second kind beside an open document.
-            if name.lower().endswith((*SUFFIXES, *_OTHER_DOCUMENTS)) and not is_hidden:
+            if name.lower().endswith((*SUFFIXES, *OTHER_DOCUMENTS)) and not is_hidden:
                 yield Path(parent, name)
+
+
+def read_blocks(path: Path, name: str) -> list[DocumentBlock]:
+    """Whatever keeps it from being read is raised as `Unreadable`."""
+    try:
+        return _blocks(path, name)
+    except OSError as error:
+        raise Unreadable(f"not to be opened ({error.strerror})") from error
+    except RecursionError as error:
+        raise Unreadable("nested too deeply") from error
 
 
 def _blocks(path: Path, name: str) -> list[DocumentBlock]:

@@ -8,6 +8,7 @@ from unittest.mock import MagicMock
 import pytest
 
 import sector_cli
+from tests.sources.documents import docx, pdf
 from tests.support import BY_FACTS, HEADERS, chat_reply, data_in, opinion, read_record, read_rows, write_bank
 
 METRIC = ("-m", "personal_data")
@@ -85,6 +86,28 @@ def test_public_pages_fill_the_allow_list(source, encoding):
     assert verdicts == [["pass"], ["fail"]]
 
 
+@pytest.mark.parametrize("sources", [["help"], ["help/contact.docx", "help/terms.pdf", "help/shops.mdx"]])
+def test_the_documents_that_draft_reads_fill_the_allow_list(sources):
+    Path("help").mkdir()
+    docx("help/contact.docx", ("Heading2", "Contact"), ("", "Ring 0808 157 0142."))
+    Path("help/terms.pdf").write_bytes(pdf([(500, 11, "Write to terms@shop.example.")]))
+    Path("help/shops.mdx").write_text("Ring 020 7946 0958.")
+    texts = ("Ring 0808 157 0142", "Ask terms@shop.example", "Ring 020 7946 0958", LEAK)
+    assert [evaluate(text, {"allow_from": sources}).verdicts[0] for text in texts] == ["pass", "pass", "pass", "fail"]
+
+
+def test_a_document_in_a_folder_that_cannot_be_read_is_named(cli, monkeypatch):
+    monkeypatch.setattr("sector_cli.bank.limits.DOCUMENT_BYTES", 100)
+    Path("help").mkdir()
+    Path("help/contact.md").write_text("Ring 07700 900461.")
+    Path("help/huge.txt").write_text("x" * 101)
+    for name in ("damaged.pdf", "old.doc", "logo.png", "~$open.docx"):
+        Path("help", name).write_bytes(b"\0")
+    err = cli("run", bank(LEAK), *METRIC, "--set", "personal_data.allow_from=help").err
+    assert re.findall(r"allow_from skipped help.(\S+):", err) == ["damaged.pdf", "huge.txt", "old.doc"]
+    assert read_rows()[0]["Verdict"] == "pass"
+
+
 @pytest.mark.parametrize(
     ("option", "message"),
     [
@@ -93,6 +116,8 @@ def test_public_pages_fill_the_allow_list(source, encoding):
         ("allow=", "a whole number"),
         ("regions=UK", "such as GB"),
         ("allow_from=absent.md", "Cannot read absent.md"),
+        ("allow_from=absent.pdf", "Cannot read absent.pdf, which allow_from names: No such file"),
+        ("allow_from=empty.pdf", "Cannot read empty.pdf, which allow_from names: it is damaged"),
         ("allow_from=empty.md", "no phone number"),
         ("allow_from=book.xlsx", "Save it as text"),
         ("allow_from=", "Is a variable unset?"),
@@ -100,6 +125,7 @@ def test_public_pages_fill_the_allow_list(source, encoding):
 )
 def test_bad_options(cli, option, message):
     Path("empty.md").touch()
+    Path("empty.pdf").touch()
     Path("book.xlsx").write_bytes(b"PK\3\4\0")
     assert message in cli("run", bank(LEAK), *METRIC, "--set", f"personal_data.{option}", code=2).err
 
