@@ -18,6 +18,8 @@ class Table:
     sha256: str = ""
     #: The indexes of the columns that a workbook hides.
     hidden: set[int] = field(default_factory=set)
+    #: Its rows are the turns of a chat log, so its headers are not the file's.
+    is_chat_log: bool = False
 
     def column(self, index: int) -> list[str]:
         return [row[index] for row in self.rows]

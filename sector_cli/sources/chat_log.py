@@ -82,7 +82,8 @@ def as_bank(table: Table, unanswered: bool) -> Table | None:
     remarks = list(_remarks(table.name, log, left_out))
     if not rows:
         raise UsageError(" ".join([f"{table.name} is a chat log with no turn to read.", *remarks]))
-    bank = replace(table, headers=headers, rows=rows, remarks=[*table.remarks, *remarks], hidden=set())
+    remarks = [*table.remarks, *remarks]
+    bank = replace(table, headers=headers, rows=rows, remarks=remarks, hidden=set(), is_chat_log=True)
     bank.keep_columns(
         [index for index in range(len(headers)) if index not in _MAY_BE_ABSENT or any(bank.column(index))]
     )

@@ -10,14 +10,14 @@ from sector_cli.bank.table import Table
 from sector_cli.errors import UsageError
 from sector_cli.workflows.common.loading import load_bank, load_reviews
 from sector_cli.workflows.common.settings import Settings
-from sector_cli.workflows.common.setup import default_metrics, make_pipeline
+from sector_cli.workflows.common.setup import pipeline_for
 
 
 def explain_row(source: str | Path, number: int, settings: Settings) -> Evaluation:
     bank = load_bank(source, settings)
     if not 1 <= number <= len(bank):
         raise UsageError(f"{bank.table.name} has no row {number}. Its data rows are 1 to {len(bank)}.")
-    pipeline = make_pipeline(settings, list(bank.roles), default_metrics(bank, settings))
+    pipeline = pipeline_for(bank, settings)
     reviews = load_reviews(settings.reviews, settings) if settings.reviews else None
     return Evaluation(pipeline.run(bank.with_rows([number - 1]), reviews=reviews))
 
@@ -26,4 +26,4 @@ def explain_texts(texts: Mapping[str, str], settings: Settings) -> Evaluation:
     """`texts` are by role."""
     table = Table(list(texts), [list(texts.values())], "the command line")
     bank = Bank(table, assign(table, {}))
-    return Evaluation(make_pipeline(settings, list(bank.roles), default_metrics(bank, settings)).run(bank))
+    return Evaluation(pipeline_for(bank, settings).run(bank))

@@ -28,7 +28,7 @@ from sector_cli.workflows.common.loading import load_bank, load_reviews, path_of
 from sector_cli.workflows.common.rolling import Destination, choose_output, failed_output, keep_replaced_baseline
 from sector_cli.workflows.common.saving import result_files, save_reports, save_result
 from sector_cli.workflows.common.settings import Settings, load_settings
-from sector_cli.workflows.common.setup import default_metrics, make_pipeline
+from sector_cli.workflows.common.setup import pipeline_for
 
 log = logging.getLogger(__name__)
 
@@ -47,8 +47,7 @@ def evaluate(
 
 def run(source: Any, settings: Settings, progress: Progress | None = None) -> Evaluation:
     bank = load_bank(source, settings)
-    pipeline = make_pipeline(settings, list(bank.roles), default_metrics(bank, settings))
-    pipeline.check(bank)
+    pipeline = pipeline_for(bank, settings)
     if settings.max_latency is not None:
         bank.require("latency", "--max-latency")
     outputs = {chosen.key(output): output for chosen in pipeline.metrics for output in chosen.metric.outputs}

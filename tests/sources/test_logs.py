@@ -159,6 +159,23 @@ def test_a_leak_in_a_log_fails_its_row(cli):
     assert [row["Verdict"] for row in read_rows()] == ["fail", "pass"]
 
 
+@pytest.mark.parametrize(
+    "command", [("run",), ("run", "--check-citations"), ("run", "-m", "faithfulness"), ("explain", "--row", "1")]
+)
+def test_a_log_with_no_context_says_what_can_be_scored(cli, command):
+    assert cli(*command, log(TALK), code=2).err.splitlines() == [
+        "Error: log.jsonl is a chat log with no expected answers and no text of what the bot looked up.",
+        "It can be scored with -m personal_data. For faithfulness and citations, log each reply's passages.",
+    ]
+
+
+def test_the_advice_on_a_log_fits_what_it_has(cli):
+    err = cli("run", log([{"role": "system", "content": "The fee is 5."}, *TALK]), code=2).err
+    assert "add --context-column 'System Message'" in err
+    err = cli("run", "log.jsonl", "--context-column", "System Message", *EXACT, code=2).err
+    assert "with no expected answers.\nIt can be scored with -m faithfulness" in err
+
+
 def test_a_bank_with_such_columns_is_no_log(cli):
     headers = ("Question", "Expected", "Response", "role", "content", "messages")
     cli("run", write_bank([("Q", "A", "A", "user", "x", json.dumps(TALK))], headers=headers), *EXACT)

@@ -12,11 +12,13 @@ from sector_cli.engine.scoring.plan import Chosen, Plan, build
 from sector_cli.engine.verdicts.causes import CauseFinder
 from sector_cli.engine.verdicts.checker import Checker
 from sector_cli.engine.verdicts.escalation import Escalation
+from sector_cli.errors import UsageError
 from sector_cli.metrics.base import Metric
 from sector_cli.metrics.registry import Registry
 from sector_cli.models.cache import Cache
 from sector_cli.models.runtime import Runtime
 from sector_cli.models.store import Models
+from sector_cli.sources.chat_log import SYSTEM
 from sector_cli.workflows.common.settings import Settings
 from sector_cli.workflows.common.settings_layers import SHARED_BY_METRICS
 
@@ -37,6 +39,31 @@ def default_metrics(bank: Bank, settings: Settings) -> list[str]:
     if "personal_data" in settings.options:
         metrics.append("personal_data")
     return metrics or ["correctness"]
+
+
+def pipeline_for(bank: Bank, settings: Settings) -> Pipeline:
+    """One whose metrics have all the columns that they need."""
+    pipeline = make_pipeline(settings, list(bank.roles), default_metrics(bank, settings))
+    lacking = {role for chosen in pipeline.metrics for role in chosen.needs} - bank.roles.keys()
+    if bank.table.is_chat_log and lacking & {"expected", "context"}:
+        raise UsageError(_what_a_log_can_score(bank))
+    pipeline.check(bank)
+    return pipeline
+
+
+def _what_a_log_can_score(bank: Bank) -> str:
+    absent = {"expected": "expected answers", "context": "text of what the bot looked up"}
+    lacks = " and no ".join(what for role, what in absent.items() if role not in bank.roles)
+    lines = [f"{bank.table.name} is a chat log with no {lacks}."]
+    if "context" in bank.roles:
+        lines.append("It can be scored with -m faithfulness, -m citations or -m personal_data.")
+    else:
+        lines.append(
+            "It can be scored with -m personal_data. For faithfulness and citations, log each reply's passages."
+        )
+        if SYSTEM in bank.table.headers:
+            lines.append(f"If they are in the system message, add --context-column '{SYSTEM}'.")
+    return "\n".join(lines)
 
 
 def make_models(settings: Settings) -> Models:
