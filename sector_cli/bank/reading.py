@@ -19,6 +19,7 @@ from sector_cli.bank.formats.delimited import read_delimited
 from sector_cli.bank.formats.json import read_json
 from sector_cli.bank.header import tidy
 from sector_cli.bank.hints import Hints
+from sector_cli.bank.progress import Watcher
 from sector_cli.bank.table import Table
 from sector_cli.errors import UsageError
 
@@ -38,13 +39,13 @@ def file_name(path: str | Path) -> str:
     return os.fsencode(path).decode(errors="backslashreplace")
 
 
-def read_table(source: str | Path, hints: Hints = _NO_HINTS) -> Table:
+def read_table(source: str | Path, hints: Hints = _NO_HINTS, watcher: Watcher | None = None) -> Table:
     """`source` "-" is standard input."""
     path = Path(source)
     name = "standard input" if str(source) == "-" else file_name(source)
     try:
         if str(source) != "-" and path.is_file():
-            return _read(path, name, hints)
+            return _read(path, name, hints, watcher)
         # A pipe can be read only once, and guessing the format takes several passes.
         with tempfile.TemporaryDirectory() as scratch:
             copy = Path(scratch, "bank")
@@ -53,14 +54,14 @@ def read_table(source: str | Path, hints: Hints = _NO_HINTS) -> Table:
                 open(sys.stdin.fileno() if str(source) == "-" else path, "rb", closefd=str(source) != "-") as pipe,
             ):
                 shutil.copyfileobj(pipe, target)
-            return _read(copy, name, hints)
+            return _read(copy, name, hints, watcher)
     except FileNotFoundError as error:
         raise UsageError(f"There is no file at {name}.") from error
     except OSError as error:
         raise UsageError(f"Cannot read {name}: {error.strerror or error}.") from error
 
 
-def _read(path: Path, name: str, hints: Hints) -> Table:
+def _read(path: Path, name: str, hints: Hints, watcher: Watcher | None) -> Table:
     with path.open("rb") as stream:
         start = stream.read(4096)
         stream.seek(0)
@@ -79,9 +80,9 @@ def _read(path: Path, name: str, hints: Hints) -> Table:
             raise UsageError(f"{name} is an HTML or XML file. Open it and save it as .xlsx or .csv.")
         looks_like_json = regex.match(r'\s*(?:\[\s*)?\{\s*"', opening)
         if path.suffix.lower() in (".json", ".jsonl", ".ndjson") or looks_like_json:
-            table = read_json(path, name, encoding, hints.named)
+            table = read_json(path, name, encoding, hints.named, watcher)
         else:
-            table = read_delimited(path, name, encoding, hints)
+            table = read_delimited(path, name, encoding, hints, watcher)
             is_utf_8 = codecs.lookup(encoding).name in ("ascii", "utf-8", "utf-8-sig")
             table.saved_by_excel |= start.startswith(codecs.BOM_UTF8) or not is_utf_8
         table.remarks[:0] = remarks

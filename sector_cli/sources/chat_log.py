@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from sector_cli.bank.names import Role, key, meaning_of, own_header
+from sector_cli.bank.progress import Watcher, watched
 from sector_cli.bank.table import Table, free_name
 from sector_cli.bank.tool_calls import ToolCall, as_cell, as_json
 from sector_cli.errors import UsageError
@@ -54,9 +55,9 @@ class _Log:
     is_nested: bool
 
 
-def as_bank(table: Table, unanswered: bool) -> Table | None:
+def as_bank(table: Table, unanswered: bool, watcher: Watcher | None = None) -> Table | None:
     """None where the table is no log. `unanswered` keeps the turns that got no reply."""
-    log = _log_of_conversations(table) or _log_of_messages(table)
+    log = _log_of_conversations(table, watcher) or _log_of_messages(table, watcher)
     if log is None:
         return None
     carried = [index for index in range(len(table.headers)) if index not in log.used]
@@ -123,7 +124,7 @@ def _turns(messages: Sequence[Message]) -> list[_Turn]:
     return turns
 
 
-def _log_of_messages(table: Table) -> _Log | None:
+def _log_of_messages(table: Table, watcher: Watcher | None) -> _Log | None:
     """A row for each message."""
     text = _column(table, TEXT_KEYS)
     columns = (_column(table, [name]) for name in SPEAKER_KEYS)
@@ -135,7 +136,7 @@ def _log_of_messages(table: Table) -> _Log | None:
     looked_up = _columns_of_sources(table)
     conversations: dict[str, list[Message]] = {}
     name = "1"
-    for row in table.rows:
+    for row in watched(table.rows, watcher):
         name = (row[named].strip() if named is not None else "") or name
         sources = sources_in(row[index] for index in looked_up)
         parts = parsed_list(row[text]) if row[text].startswith('[{"') else None
@@ -145,7 +146,7 @@ def _log_of_messages(table: Table) -> _Log | None:
     return _Log(conversations, {text, speaker, named, called, *looked_up}, is_nested=False)
 
 
-def _log_of_conversations(table: Table) -> _Log | None:
+def _log_of_conversations(table: Table, watcher: Watcher | None) -> _Log | None:
     """A row for each conversation, or for each call of the model."""
     columns = (_column(table, [name]) for name in _MESSAGES)
     listed = next((index for index in columns if index is not None and _holds_messages(table.column(index))), None)
@@ -156,7 +157,7 @@ def _log_of_conversations(table: Table) -> _Log | None:
     replies = [i for i, header in enumerate(table.headers) if _role_of(header) in ("response", "answer")][:1]
     looked_up = _columns_of_sources(table)
     conversations: dict[str, list[Message]] = {}
-    for number, row in enumerate(table.rows, 1):
+    for number, row in enumerate(watched(table.rows, watcher), 1):
         if (objects := parsed_list(row[listed] or "[]")) is None:
             raise UsageError(f"In row {number} of {table.name}, '{table.headers[listed]}' is no list of messages.")
         messages = [message for one in objects_in(objects) for message in messages_in(one, row)]

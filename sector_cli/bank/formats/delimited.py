@@ -18,6 +18,7 @@ from sector_cli.bank.formats.quoting import may_hold_rows
 from sector_cli.bank.header import ROWS_SEARCHED, drop_repeated_headers, find_header, is_blank, tidy, title_remarks
 from sector_cli.bank.hints import Hints
 from sector_cli.bank.names import count_known, is_known, meaning_of
+from sector_cli.bank.progress import Watcher, watched_lines
 from sector_cli.bank.table import Table, name_rows
 from sector_cli.errors import UsageError
 from sector_cli.text.display import counted, shorten
@@ -36,12 +37,14 @@ class _Source:
     spaced: bool = False
     quoted: bool = True
     is_markdown: bool = False
+    watcher: Watcher | None = None
 
     def open(self) -> TextIO:
         return self.path.open(encoding=self.encoding, newline="")
 
     def lines(self, stream: TextIO) -> Iterator[str]:
-        for number, line in enumerate(iter(lambda: stream.readline(limits.CELL_CHARACTERS), ""), 1):
+        lines = iter(lambda: stream.readline(limits.CELL_CHARACTERS), "")
+        for number, line in enumerate(watched_lines(lines, stream, self.watcher), 1):
             if len(line) == limits.CELL_CHARACTERS:
                 raise UsageError(f"Line {number} of {self.name} is over the limit of {len(line):,} characters.")
             is_noise = line == "\x1a" or (
@@ -96,7 +99,7 @@ class _StrayQuoteError(_QuotingError):
     pass
 
 
-def read_delimited(path: Path, name: str, encoding: str, hints: Hints) -> Table:
+def read_delimited(path: Path, name: str, encoding: str, hints: Hints, watcher: Watcher | None) -> Table:
     delimiter, named = hints.delimiter, hints.named
     source = _Source(path, name, encoding)
     with source.open() as stream:
@@ -114,6 +117,7 @@ def read_delimited(path: Path, name: str, encoding: str, hints: Hints) -> Table:
         raise UsageError(f"{name} is empty.")
     start = find_header(top, named)
     header = top[start]
+    source = replace(source, watcher=watcher)
     if source.delimiter == "|" and start + 1 < len(top) and markdown.is_separator("|".join(top[start + 1])):
         return _read(replace(source, is_markdown=True), hints)
     source = replace(source, spaced=len(header) > 1 and all(cell.startswith(" ") for cell in header[1:]))

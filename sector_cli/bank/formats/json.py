@@ -14,6 +14,7 @@ from sector_cli.bank import limits
 from sector_cli.bank.formats import promptfoo
 from sector_cli.bank.header import is_blank, tidy
 from sector_cli.bank.names import count_known
+from sector_cli.bank.progress import Watcher, watched, watched_lines
 from sector_cli.bank.table import Table, name_rows
 from sector_cli.errors import UsageError
 from sector_cli.text.display import shorten
@@ -61,7 +62,7 @@ def _parse(text: str, name: str, first_line: int = 1) -> Any:
         raise _too_deep(name) from error
 
 
-def read_json(path: Path, name: str, encoding: str, named: Sequence[str]) -> Table:
+def read_json(path: Path, name: str, encoding: str, named: Sequence[str], watcher: Watcher | None) -> Table:
     """Tells JSON Lines from JSON by content, since either is often saved under the other's extension."""
     with path.open(encoding=encoding) as stream:
         filled = filter(_holds_data, map(str.strip, stream))
@@ -70,7 +71,7 @@ def read_json(path: Path, name: str, encoding: str, named: Sequence[str]) -> Tab
             raise UsageError(f"{name} is empty.")
         stream.seek(0)
         if first.startswith("{") and first.endswith("}") and second:
-            return _table(_lines(stream, name), name)
+            return _table(_lines(watched_lines(stream, stream, watcher), name), name)
         if path.stat().st_size > limits.JSON_BYTES:
             raise UsageError(
                 f"{name} is over the limit of {limits.JSON_BYTES / 1e6:.0f} MB for JSON. Use JSON Lines or CSV."
@@ -79,7 +80,7 @@ def read_json(path: Path, name: str, encoding: str, named: Sequence[str]) -> Tab
             document = _parse(stream.read(), name)
         else:
             document = _parse(first, name, next(number for number, line in enumerate(stream, 1) if _holds_data(line)))
-        return _table(_find_rows(document, name, named), name)
+        return _table(watched(_find_rows(document, name, named), watcher), name)
 
 
 def _holds_data(line: str) -> bool:

@@ -1,11 +1,13 @@
 """Rows from what users asked. What the bot replied is never read."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 from sector_cli.bank.bank import Bank
 from sector_cli.bank.hints import Hints
+from sector_cli.bank.progress import Watcher
 from sector_cli.bank.reading import read_table
 from sector_cli.bank.roles import assign
 from sector_cli.metrics.personal_data import PersonalDataOptions
@@ -31,12 +33,9 @@ _PASSAGES_WEIGHED = 3
 
 def draft_from_logs(sections: Sequence[Section], known: InBank, settings: Settings, bars: Bars) -> Draft:
     masking = validate(PersonalDataOptions, settings.options.get("personal_data", {}), "personal_data.")
-    with bars("Reading", "logs") as progress:
-        logs: list[Bank] = []
-        for path in settings.draft.log:
-            if progress:
-                progress(len(logs), len(settings.draft.log))
-            logs.append(_load(path, settings))
+    with bars("Reading logs", "percent") as progress:
+        steps = _steps(2 * len(settings.draft.log), progress)
+        logs = [_load(path, settings, next(steps), next(steps)) for path in settings.draft.log]
     with bars("Sorting", "messages") as progress:
         asked = asked_in(logs, settings.language, tuple(masking.regions), progress)
     draft = Draft(left_out=asked.left_out.copy())
@@ -58,13 +57,24 @@ def draft_from_logs(sections: Sequence[Section], known: InBank, settings: Settin
     return draft
 
 
-def _load(path: Path, settings: Settings) -> Bank:
+def _steps(count: int, progress: Callable[[int, int], None] | None) -> Iterator[Watcher | None]:
+    """Each moves the bar through an equal part of its way."""
+    for step in range(count):
+        yield partial(_move, progress, step, count) if progress else None
+
+
+def _move(progress: Callable[[int, int], None], step: int, count: int, share: float) -> None:
+    progress(int(100 * (step + share) / count), 100)
+
+
+def _load(path: Path, settings: Settings, of_file: Watcher | None, of_messages: Watcher | None) -> Bank:
     """The names of columns that a configuration has for the bank need not be in the log."""
-    table = read_table(path, Hints(settings.encoding, settings.delimiter, None, list(settings.columns.values())))
+    hints = Hints(settings.encoding, settings.delimiter, None, list(settings.columns.values()))
+    table = read_table(path, hints, of_file)
     if name := named_columns_in(table, settings).get("question"):
         log = Bank(table, assign(table, {"question": name, "expected": "", "response": ""}))
     else:
-        table = as_bank(table, unanswered=True) or table
+        table = as_bank(table, unanswered=True, watcher=of_messages) or table
         log = Bank(table, assign(table, {"expected": "", "response": ""}))
     for remark in table.remarks:
         logging.getLogger(__name__).warning("%s", remark)
