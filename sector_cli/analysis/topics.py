@@ -1,11 +1,24 @@
-"""How each group of `--group-by` changed since the baseline."""
+"""The groups of `--group-by`, or of a bank's topics, and how each changed since the baseline."""
+
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sector_cli.analysis.evaluation import Evaluation, main_keys
+from sector_cli.analysis.evaluation import Evaluation, group_rows, main_keys
 from sector_cli.analysis.figures.repeats import mean_by_question, question_means
+from sector_cli.bank.drafted_columns import TOPIC, column_named
 from sector_cli.engine.result import Result
+
+
+def with_topics(evaluation: Evaluation) -> Evaluation:
+    """Where its rows are in no groups, and its bank names two topics or more, they are grouped by those."""
+    bank = evaluation.result.bank
+    column = column_named(bank.table, TOPIC)
+    if evaluation.groups or column is None or column in (*bank.table.hidden, *bank.roles.values()):
+        return evaluation
+    groups = group_rows(evaluation.result, column)
+    return replace(evaluation, groups=groups) if len(groups) > 1 else evaluation
 
 
 def topic_places(evaluation: Evaluation) -> dict[int, int]:

@@ -9,6 +9,7 @@ from sector_cli.analysis.baseline.comparing import find_changes, why_unlike
 from sector_cli.analysis.evaluation import Evaluation, group_rows
 from sector_cli.analysis.gating.gates import Gates
 from sector_cli.analysis.side_by_side import SideBySide
+from sector_cli.analysis.topics import with_topics
 from sector_cli.bank.atomic import check_writable, drafts, same_file
 from sector_cli.bank.reading import file_name
 from sector_cli.bank.reviews import Key, Review
@@ -134,9 +135,10 @@ def compare_several(first: Path, others: Sequence[Path], settings: Settings) -> 
     evaluations = [_compare(first, before, path, after, unreported) for path, after in zip(others, afters, strict=True)]
     assert evaluations[0].changes
     comparison = SideBySide(list(map(file_name, paths)), [Evaluation(evaluations[0].changes.old), *evaluations])
+    by_topic = replace(comparison, evaluations=list(map(with_topics, comparison.evaluations)))
     with drafts() as draft_for:
         for report, render in renderers.items():
-            draft_for(report).write_text(render(comparison), encoding="utf-8", errors="replace")
+            draft_for(report).write_text(render(by_topic), encoding="utf-8", errors="replace")
     return comparison
 
 

@@ -2,12 +2,13 @@
 
 from pathlib import Path
 
+import openpyxl
 import pytest
 from lxml import html
 
 from sector_cli.reports.wording import percent
 from tests.reports.shop import set_date
-from tests.support import EXACT, HEADERS, write_bank
+from tests.support import EXACT, HEADERS, read_record, write_bank
 
 
 def bank(**topics):
@@ -75,3 +76,37 @@ def test_without_verdicts_it_tells_of_the_main_score(cli):
 
 def test_a_share_is_not_rounded_to_all_or_none():
     assert list(map(percent, (0, 0.00001, 0.5, 0.99999, 1))) == ["0%", "0.1%", "50%", "99.9%", "100%"]
+
+
+@pytest.mark.parametrize(
+    "command", [("run", "bank.csv", *EXACT, "--baseline", "old.csv"), ("compare", "old.csv", "new.csv")]
+)
+def test_a_topic_column_needs_no_flag_and_reaches_only_the_reports(cli, baseline, command):
+    cli("run", bank(A="10", B="10"), *EXACT, "-o", "new.csv")
+    out = cli(*command, "--report", "report.html", "--report", "report.md", code=1).out
+    assert "1 topic fell: “A” by 50 points." in Path("report.html").read_text()
+    assert "| A | 2 | 50.0% | -50 points |" in Path("report.md").read_text() and "Group" not in out
+    assert all(read_record(record)["groups"] == [] for record in Path().glob("*.run.json"))
+
+
+def test_three_results_are_compared_by_topic_with_no_flag(cli, baseline):
+    for name, marks in {"b.csv": ("10", "11"), "c.csv": ("00", "10")}.items():
+        cli("run", bank(A=marks[0], B=marks[1]), *EXACT, "-o", name)
+    cli("compare", "old.csv", "b.csv", "c.csv", "--report", "report.md", code=1)
+    assert "| A | 100% | 50% | 0% | 2 |" in Path("report.md").read_text()
+
+
+def test_the_flag_wins_over_a_topic_column(cli):
+    cli("run", bank(A="1", B="0"), *EXACT, "--group-by", "Question", "--report", "report.md")
+    assert "### Groups" in (text := Path("report.md").read_text()) and "| A 0? | 1 |" in text and "| A |" not in text
+
+
+@pytest.mark.parametrize(("topics", "is_hidden"), [(("", ""), False), (("A", "A"), False), (("A", "B"), True)])
+def test_one_topic_or_a_hidden_column_gives_no_table(cli, topics, is_hidden):
+    book = openpyxl.Workbook()
+    for row in [(*HEADERS, "Topic"), *((f"Q{n}?", "yes", "yes", topic) for n, topic in enumerate(topics))]:
+        book.active.append(row)
+    book.active.column_dimensions["D"].hidden = is_hidden
+    book.save("bank.xlsx")
+    cli("run", "bank.xlsx", *EXACT, "--report", "report.md")
+    assert "### Groups" not in Path("report.md").read_text()

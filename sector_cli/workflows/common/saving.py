@@ -10,6 +10,7 @@ from pathlib import Path
 
 from sector_cli.analysis.evaluation import Evaluation
 from sector_cli.analysis.figures.oversight import count_reviews
+from sector_cli.analysis.topics import with_topics
 from sector_cli.bank.atomic import drafts
 from sector_cli.bank.writing import Style, write_table
 from sector_cli.engine.columns import VERDICT
@@ -54,9 +55,10 @@ def save_result(evaluation: Evaluation, output: Path, settings: Settings, is_bas
 
 
 def save_reports(evaluation: Evaluation, reports: Sequence[Path]) -> None:
+    shown = with_topics(evaluation) if reports else evaluation
     with drafts() as draft_for:
         for path in reports:
-            draft_for(path).write_text(renderer_for(path)(evaluation), encoding="utf-8", errors="replace")
+            draft_for(path).write_text(renderer_for(path)(shown), encoding="utf-8", errors="replace")
 
 
 def _record(evaluation: Evaluation, output: FileRecord, decimals: int, is_baseline: bool) -> Record:
