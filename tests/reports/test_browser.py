@@ -52,7 +52,7 @@ def report(page):
     return page
 
 
-def test_it_opens_on_the_verdict_and_marks_the_evidence(report):
+def test_it_opens_on_the_verdict_and_marks_the_evidence(screen, report):
     expect(report.locator("h1")).to_contain_text("of 3 answers")
     expect(report.locator("#gates .tag")).to_have_text("A gate failed")
     report.get_by_role("button", name="Show broken").click()
@@ -65,7 +65,7 @@ def test_it_opens_on_the_verdict_and_marks_the_evidence(report):
     expect(report.locator("mark.gone")).to_have_text("Dogs are welcome.")
 
 
-def test_markup_stays_text_and_arabic_runs_right_to_left(report):
+def test_markup_stays_text_and_arabic_runs_right_to_left(screen, report):
     for summary in report.locator(".row summary").all():
         summary.click()
     expect(report.locator(".text", has_text=ATTACK)).to_have_count(1)
@@ -84,17 +84,17 @@ def test_dark_mode_on_a_phone(report):
     assert report.evaluate("document.documentElement.scrollWidth") <= 360
 
 
-def test_ten_thousand_rows_are_shown_a_page_at_a_time(page):
+def test_ten_thousand_rows_are_shown_a_page_at_a_time(screen):
     rows = [
         {"question": f"Question {n}?", "expected": "a b c", "response": "a b c" if n == 9000 else "a b x"}
         for n in range(10_000)
     ]
     sector_cli.evaluate(rows, ["bleu"], reports="report.html")
-    page.goto(Path("report.html").resolve().as_uri())
-    page.get_by_role("button", name="Show more").click()
-    expect(page.locator(".row")).to_have_count(100)
-    page.get_by_label("Sort").select_option(label="bleu.score, high to low")
-    expect(page.locator(".row").first).to_contain_text("Question 9000?")
+    screen.goto(Path("report.html").resolve().as_uri())
+    screen.get_by_role("button", name="Show more").click()
+    expect(screen.locator(".row")).to_have_count(100)
+    screen.get_by_label("Sort").select_option(label="bleu.score, high to low")
+    expect(screen.locator(".row").first).to_contain_text("Question 9000?")
 
 
 def open_report(page, name="report.html"):
@@ -144,7 +144,7 @@ def telecom(tmp_path_factory):
         return sector_cli.evaluate(SHARED / "telecom_support.csv", reports=folder / "r.html"), folder / "r.html"
 
 
-def test_a_review_made_in_the_page_decides_the_next_run(page, cli):
+def test_a_review_made_in_the_page_decides_the_next_run(screen, cli):
     rows = [
         ("One?", "red", '=maybe "crimson",\r\n\x07😀 ', '["A.", "B."]'),
         ("Two?", "red", "red", ""),
@@ -153,36 +153,36 @@ def test_a_review_made_in_the_page_decides_the_next_run(page, cli):
     run = ("run", write_bank(rows, headers=(*HEADERS, "Context")), *BY_WORDS, "--report", "report.html")
     earlier = [(*rows[2], "pass"), ("Gone?", "a", "b", "", "fail")]
     cli(*run, "--reviews", write_bank(earlier, "earlier.csv", (*HEADERS, "Context", "Review")))
-    open_report(page)
-    page.locator(".row", has_text="One?").get_by_role("button", name="Pass").click()
-    page.locator(".row", has_text="One?").get_by_label("Note").fill("A red.")
-    page.locator(".row", has_text="Two?").get_by_role("button", name="Fail").click()
-    page.reload()
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Download reviews.csv").click()
+    open_report(screen)
+    screen.locator(".row", has_text="One?").get_by_role("button", name="Pass").click()
+    screen.locator(".row", has_text="One?").get_by_label("Note").fill("A red.")
+    screen.locator(".row", has_text="Two?").get_by_role("button", name="Fail").click()
+    screen.reload()
+    with screen.expect_download() as download:
+        screen.get_by_role("button", name="Download reviews.csv").click()
     download.value.save_as("reviews.csv")
     assert "3 applied, 1 lapsed" in cli(*run, "--reviews", "reviews.csv").out
     assert [row["Verdict"] for row in read_rows()] == ["pass", "fail", "pass"]
     assert read_rows()[0]["Reason"] == "review: A red." and "\"'=maybe" in Path("reviews.csv").read_text()
 
 
-def test_markdown_is_rendered_and_script_in_it_stays_text(page, cli):
+def test_markdown_is_rendered_and_script_in_it_stays_text(screen, cli):
     response = (
         "**Pay** $4**0** [here](javascript:alert(1)) or [there](https://a.example) ![x](https://b.example/x.png)\n\n"
     )
     response += "<script>document.title='x'</script> <javascript:alert(1)>\n\n" + "long " * 6000 + "end"
     cli("run", write_bank([("Q", "a", response[:200]), ("R", "a", response)]), *BY_WORDS, "--report", "report.html")
-    open_report(page)
-    assert page.locator(".text a, .text img, .text script").count() == 0 and page.title() != "x"
-    expect(page.locator(".row").first).to_contain_text("https://b.example/x.png")
-    expect(page.locator(".row").first).to_contain_text("<script>document.title='x'</script>")
-    expect(page.locator(".text strong").first).to_have_text("Pay")
-    expect(page.locator(".row").last).to_contain_text("long end")
-    page.get_by_label("Search").fill("$40 pay")
-    expect(page.locator("#count")).to_have_text("1 of 2 rows")
+    open_report(screen)
+    assert screen.locator(".text a, .text img, .text script").count() == 0 and screen.title() != "x"
+    expect(screen.locator(".row").first).to_contain_text("https://b.example/x.png")
+    expect(screen.locator(".row").first).to_contain_text("<script>document.title='x'</script>")
+    expect(screen.locator(".text strong").first).to_have_text("Pay")
+    expect(screen.locator(".row").last).to_contain_text("long end")
+    screen.get_by_label("Search").fill("$40 pay")
+    expect(screen.locator("#count")).to_have_text("1 of 2 rows")
 
 
-def test_the_badge_the_order_and_the_filters_follow_the_checks_that_failed(page, cli):
+def test_the_badge_the_order_and_the_filters_follow_the_checks_that_failed(screen, cli):
     rows = [
         ("One?", "a b c d", "a b c x"),
         ("Two?", "a b c d", "maybe a b c d no no"),
@@ -193,16 +193,16 @@ def test_the_badge_the_order_and_the_filters_follow_the_checks_that_failed(page,
     one, two = read_rows()[:2]
     # Both pass on exact_match, which is the first metric, and the second row is the worse on bleu.
     failed_on = float(two["Bleu Score"]), float(one["Bleu Score"])
-    page.goto(Path("report.html").resolve().as_uri())
-    expect(page.locator(".row .tag.fail")).to_have_text([f"fail {score:.2f}" for score in failed_on])
-    page.get_by_label("Show").select_option(label="reason: threshold")
-    expect(page.locator(".row")).to_have_count(2)
-    page.get_by_label("Search").fill("two")
-    page.goto("about:blank")
-    page.go_back()
-    expect(page.get_by_label("Search")).to_have_value("two")
-    expect(page.get_by_label("Show")).to_have_value("kind:threshold")
-    expect(page.locator(".row")).to_have_count(1)
+    screen.goto(Path("report.html").resolve().as_uri())
+    expect(screen.locator(".row .tag.fail")).to_have_text([f"fail {score:.2f}" for score in failed_on])
+    screen.get_by_label("Show").select_option(label="reason: threshold")
+    expect(screen.locator(".row")).to_have_count(2)
+    screen.get_by_label("Search").fill("two")
+    screen.goto("about:blank")
+    screen.go_back()
+    expect(screen.get_by_label("Search")).to_have_value("two")
+    expect(screen.get_by_label("Show")).to_have_value("kind:threshold")
+    expect(screen.locator(".row")).to_have_count(1)
 
 
 def test_explore(page):
@@ -217,6 +217,7 @@ def test_explore(page):
             try_a_workbook(page)
             page.get_by_role("tab", name="Two texts").click()
             expect(page.get_by_role("textbox", name="Response")).to_have_value(TYPED)
+            try_a_phone(page)
         finally:
             server.terminate()
     assert not is_listening(port)
@@ -237,6 +238,17 @@ def try_two_texts(page):
     page.get_by_role("textbox", name="Response").fill(TYPED)
     page.keyboard.press("Control+Enter")
     expect(page.get_by_test_id("stText")).to_have_text([TYPED, "Refunds take five working days."])
+
+
+def try_a_phone(page):
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.reload()
+    expect(page.get_by_test_id("stText")).to_have_count(6)
+    for part in [*page.get_by_test_id("stMetricValue").all(), *page.get_by_test_id("stText").all()]:
+        part.scroll_into_view_if_needed()
+        expect(part).to_be_in_viewport(ratio=0.95)
+    assert page.get_by_test_id("stMain").evaluate("node => node.scrollWidth <= node.clientWidth")
+    page.get_by_role("textbox", name="Response").click()  # The sidebar does not cover it.
 
 
 def try_banks(page):
@@ -269,12 +281,12 @@ def try_a_workbook(page):
         expect(panel.locator("[role=columnheader]").nth(1)).to_have_text("Sector Context Similarity")
 
 
-def test_rows_are_filtered_by_their_cause(page, monkeypatch):
+def test_rows_are_filtered_by_their_cause(screen, monkeypatch):
     LiteralModel(monkeypatch)
     row = {"question": "What do lockers cost?", "expected": "Lockers cost $4.", "response": "Lockers cost $9."}
     rows = [{**row, "context": context} for context in ("The pool opens at 7 am.", "Lockers cost $4.")]
     sector_cli.evaluate(rows, reports="report.html")
-    page.goto(Path("report.html").resolve().as_uri())
-    page.click("[data-filter='cause:retrieval']")
-    expect(page.locator("#count")).to_have_text("1 of 2 rows")
-    expect(page.locator(".row .why")).to_contain_text("Cause: retrieval, since the context does not have")
+    screen.goto(Path("report.html").resolve().as_uri())
+    screen.click("[data-filter='cause:retrieval']")
+    expect(screen.locator("#count")).to_have_text("1 of 2 rows")
+    expect(screen.locator(".row .why")).to_contain_text("Cause: retrieval, since the context does not have")

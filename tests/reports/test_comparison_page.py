@@ -59,3 +59,17 @@ def test_markup_stays_text(screen, cli):
     screen.locator(".row summary").click()
     expect(screen.locator(".piece .text")).to_have_text(["Yes.", f"No {markup}", markup])
     expect(screen.locator("img, b")).to_have_count(0)
+
+
+def test_the_reviews_of_one_result_apply_to_all_whatever_their_order(screen, cli):
+    review = ("Size 1?", "Size 1 costs £6.", "Size 1 costs **£16**.", "pass")
+    reviews = write_bank([review], "reviews.csv", (*HEADERS, "Review"))
+    a, c = three_bots(cli, {"a": "1001", "c": "0001"})
+    (b,) = three_bots(cli, {"b": "1000"}, "--reviews", reviews)
+    for paths in ([a, b, c], [b, c, a], [c, a, b]):
+        compare(screen, cli, paths)
+        rates = screen.locator(".bots td:nth-child(2)")
+        expect(rates).to_have_text([{a: "75.0%", b: "50.0%", c: "50.0%"}[path] for path in paths])
+        expect(rates.last).to_be_in_viewport(ratio=0.95)
+        expect(screen.locator("h1")).to_contain_text("“a”")
+        assert sorted(screen.locator(".row summary bdi").all_text_contents()) == ["Size 0?", "Size 3?"]

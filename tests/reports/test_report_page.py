@@ -180,3 +180,15 @@ def test_a_flaky_row_shows_every_try(screen, cli, server):
     expect(row.locator("summary")).to_contain_text("is flaky: it broke or got worse in 1 of 3 tries")
     expect(row.locator(".try .tag")).to_have_text(["fail", "pass", "pass"])
     expect(row.locator(".try .text")).to_contain_text(["At 10.", "At 9 sharp.", "At 9"])
+
+
+def test_it_says_that_the_reviews_of_the_baseline_were_set_aside(screen, cli):
+    rows = [("Open?", "9", "At 9."), ("Colour?", "red", "crimson")]
+    reviews = ("--reviews", write_bank([(*rows[1], "pass")], "reviews.csv", (*HEADERS, "Review")))
+    cli("run", write_bank(rows), *BY_WORDS, *reviews, "-o", "old.csv")
+    run = ("run", "bank.csv", *BY_WORDS, "--baseline", "old.csv", "--report", "report.html")
+    cli(*run)
+    told = "The reviews in the baseline old.csv were set aside for row 2, since this run was given no --reviews."
+    expect(show(screen).get_by_text(told)).to_be_in_viewport(ratio=1)
+    cli(*run, *reviews)
+    expect(show(screen).locator("body")).not_to_contain_text("set aside")
