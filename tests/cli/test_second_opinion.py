@@ -258,6 +258,19 @@ def test_a_rubric_from_an_option_and_from_a_column(cli, server):
     cli(*arguments, "--set", "rubric.criteria=Is brief.", "--set", "judge.retries=0", "--min-pass-rate", "0", code=3)
 
 
+def test_a_rubric_from_another_server_is_not_compared(cli, server):
+    server.script = lambda request: opinion("pass")
+    bank = write_bank([("q", "", "kind", "Is polite.")], headers=(*HEADERS, "Rubric"))
+    for name, url in {
+        "one": server.url,
+        "same": server.url,
+        "other": server.url.replace("127.0.0.1", "localhost"),
+    }.items():
+        cli("run", bank, "-m", "rubric", "--judge-url", url, "--judge-model", "big", "-o", f"{name}.csv")
+    cli("compare", "one.csv", "same.csv")
+    assert "the metric's LLM was" in cli("compare", "one.csv", "other.csv", code=2).err
+
+
 @pytest.mark.model
 def test_the_real_metrics_send_their_own_texts_and_definitions(server):
     server.script = lambda request: opinion("pass")

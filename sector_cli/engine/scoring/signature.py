@@ -37,9 +37,12 @@ class Signature:
         }
         for name in {**old.options, **self.options}:
             pairs["the LLM" if name == LLM_KEY else name] = old.options.get(name), self.options.get(name)
-        for name, model in old.models.items():
-            if name in self.models:
-                pairs[f"the revision of {name}"] = model.get("revision"), self.models[name].get("revision")
+        for name in (name for name in old.models if name in self.models):
+            before, after = old.models[name], self.models[name]
+            if name == LLM_KEY:  # It has no revision, and many servers ignore its name.
+                pairs["the metric's LLM"] = before, after
+            else:
+                pairs[f"the revision of {name}"] = before.get("revision"), after.get("revision")
         return [f"{name} was {before!r} and is {after!r}" for name, (before, after) in pairs.items() if before != after]
 
 
