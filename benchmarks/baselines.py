@@ -1,4 +1,4 @@
-"""What a baseline costs, and what it catches: python -m benchmarks.baselines [scale] [facts] [corpus]
+"""What a baseline costs, and what it catches: python -m benchmarks.baselines [scale] [reports] [facts] [corpus]
 
 `scale` gates 10,000 and 100,000 rows on a baseline, with `bleu`. It measures processor time, which other work on the
 machine disturbs less than it does the clock. `facts` edits the responses of ../shared/telecom_support.csv.
@@ -11,12 +11,13 @@ import random
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import chdir
 from statistics import fmean
 
 from benchmarks import edits
 from benchmarks.tables import heading, line
+from benchmarks.timing import BEFORE, OLD, OURS
 from sector_cli import Row
 from training import data
 from training.samples import in_pairs
@@ -26,9 +27,9 @@ RULE = ("-m", "bleu", "--pass-if", "bleu.score>=0.5")
 NOUNS = "parcel invoice voucher licence booking refund upgrade transfer repair deposit".split()
 
 
-def measured(*arguments: str, code: int) -> tuple[float, float]:
+def measured(*arguments: str, code: int, program: Sequence[str] = (OURS,)) -> tuple[float, float]:
     """Seconds of processor time, and peak memory in GB."""
-    process = subprocess.Popen([sys.executable, "-m", "sector_cli", *arguments], stdout=subprocess.DEVNULL)
+    process = subprocess.Popen([*program, *arguments], stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     if os.waitstatus_to_exitcode(status) != code:
         sys.exit(f"{arguments} did not exit {code}")
@@ -74,6 +75,24 @@ def scale() -> None:
         )
 
 
+def reports() -> None:
+    """SECTOR_EVAL_BEFORE may name a checkout of another version. They take turns, and the best of three counts."""
+    programs = {"This version": [OURS], "Before": OLD} if BEFORE else {"This version": [OURS]}
+    write("bank.csv", list(rows(20_000, False)))
+    write("later.csv", list(rows(20_000, True)))
+    outputs = [f"--report=report.{suffix}" for suffix in ("html", "xml", "md")]
+    figures: dict[str, list[tuple[float, float]]] = {name: [] for name in programs}
+    for name, program in [*programs.items()] * 3:
+        with tempfile.TemporaryDirectory() as own:
+            old, new = f"{own}/old.csv", f"{own}/new.csv"
+            measured("run", "bank.csv", *RULE, "-o", old, code=0, program=program)
+            gated = ("run", "later.csv", *RULE, "--baseline", old, "-o", new, *outputs)
+            figures[name].append(measured(*gated, code=1, program=program))
+    heading("20,000 rows with a baseline and all reports", "Version", "Processor time", "Peak memory")
+    for name, (seconds, peak) in ((name, min(own)) for name, own in figures.items()):
+        line(name, f"{seconds:.1f} s", f"{peak:.3f} GB")
+
+
 def facts() -> None:
     bank = data.read(data.SHARED / "telecom_support.csv")
     heading("Edits to a chatty bot's responses", "Edit", "The row", "Tried", "Reported", "Not as it should be")
@@ -107,7 +126,7 @@ def _trial(good: Row, edited: Row) -> edits.Trial:
 
 
 if __name__ == "__main__":
-    parts = {"scale": scale, "facts": facts, "corpus": corpus}
+    parts = {"scale": scale, "reports": reports, "facts": facts, "corpus": corpus}
     for part in sys.argv[1:] or parts:
         with tempfile.TemporaryDirectory() as folder, chdir(folder):
             parts[part]()

@@ -123,6 +123,9 @@ class Bank:
         table = replace(self.table, rows=[self.table.rows[index] for index in indexes])
         return Bank(table, self.roles, [self._history(index) for index in indexes])
 
+    def cell(self, index: int, role: Role) -> str:
+        return self.table.rows[index][self.roles[role]] if role in self.roles else ""
+
     def cells_of(self, role: Role) -> list[str]:
         return self.table.column(self.roles[role]) if role in self.roles else [""] * len(self)
 

@@ -237,8 +237,11 @@ def try_grid(evaluation: Evaluation, most_rows: int) -> Grid:
 
 
 def title_of(result: Result, index: int) -> str:
-    row = result.bank.row(index)
-    return (f"[{row.id}] " if row.id else "") + (row.question or row.expected or row.response)
+    name, text = result.bank.cell(index, "id"), result.bank.cell(index, "question")
+    if not text:
+        row = result.bank.row(index)
+        text = row.expected or row.response
+    return f"[{name}] {text}" if name else text
 
 
 def finding(evaluation: Evaluation, index: int) -> str:
