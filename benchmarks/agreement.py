@@ -54,7 +54,7 @@ def similarity(rows: int) -> None:
         try:
             found = {name: evaluate(examples, metric, GLOVE_EXCERPT) for name, examples in sets.items()}
         except sector_cli.ModelError:
-            line(f"`{metric}`", "not run: its model could not be had", *[""] * (len(sets) - 1))
+            line(f"`{metric}`", "not run", *[""] * (len(sets) - 1))
             continue
         result = found["marco"].result
         keys = [key for key in result.scores if key.endswith(("recall", ".similarity", ".f1")) and "rouge2" not in key]
