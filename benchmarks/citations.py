@@ -15,15 +15,15 @@ import numpy as np
 from sklearn.metrics import roc_auc_score
 
 import sector_cli
-from benchmarks import topics
+from benchmarks.arguments import corpus_parser
 from benchmarks.tables import heading, line
-from benchmarks.topics import Case
 from sector_cli import Row
 from sector_cli.text.reading import Sentence, read
 from sector_cli.text.row_language import language_of
 from sector_cli.text.wording import take_apart
-from training import data
+from training import data, topics
 from training.samples import of_each_label
+from training.topics import Case
 
 _PASSAGES = 3
 #: A sentence is cited if one passage has this share of its words, and moved only to one that has less than that share.
@@ -121,7 +121,7 @@ def expertqa(most: int) -> None:
 
 def main() -> None:
     every = ["corpus", "expertqa_citations"]
-    parser = topics.parser(__doc__)
+    parser = corpus_parser(__doc__)
     parser.add_argument("sets", nargs="*", default=every)
     arguments = parser.parse_args()
     if unknown := set(arguments.sets) - set(every):

@@ -1,11 +1,10 @@
 """How often `check --sources` flags a true row, and a row whose figure was changed in its article.
 
-    python -m benchmarks.sources [--rows N]
+    python -m benchmarks.sources [--rows N] [--part held_out]
 
-Each context of training/corpus/held_out is an article, and each of its cases a row. The rows are model-labelled.
+Each context of training/corpus/sealed is an article, and each of its cases a row. The rows are model-labelled.
 """
 
-import argparse
 import csv
 import os
 import random
@@ -19,10 +18,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from benchmarks.arguments import corpus_parser
 from benchmarks.tables import heading, line
+from training.data import CORPUS, ROOT
 
-ROOT = Path(__file__).resolve().parent.parent
-HELD_OUT = ROOT / "training" / "corpus" / "held_out"
 FIGURE = re.compile(r"(?<![\w.,:/-])[0-9]+(?![\w:/-]|[.,][0-9])")
 
 
@@ -80,12 +79,8 @@ def checked(cases: Sequence[Case], others: Sequence[Case], by_source: bool) -> l
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rows", type=int, help="The most rows of each kind, drawn with a fixed seed. Default: all.")
-    most = parser.parse_args().rows
-    every = list(cases_in(HELD_OUT))
-    if not every:
-        sys.exit(f"{HELD_OUT} has no case with a context and an expected answer.")
+    arguments = corpus_parser(__doc__).parse_args()
+    every, most = list(cases_in(CORPUS / arguments.part)), arguments.rows
     random.Random(0).shuffle(every)
     kinds = {"True": every[:most], "Figure changed": list(filter(None, map(with_another_figure, every)))[:most]}
     heading("Stale rows", "Rows", "Found by", "Count", "Flagged", "As contradicted")

@@ -38,14 +38,17 @@ _ROWS = {
         "nq301": 60,
         "marco": 40,
         "evouna_nq": 40,
-        "wikieval": 36,
-        "mtrag": 36,
+        "wikieval": 100,
+        "mtrag": 100,
     },
     "faithfulness": {"ragtruth_qa": 60, "ragtruth_summary": 40, "salad": 50, "mtrag": 50},
 }
-_ROWS_OF_THE_CORPUS, _SHORT_ROWS = 160, 60
-#: Most rows of a working bot are good, and a row must pass both metrics. A larger share costs balanced accuracy.
-_GOOD_SHARE = 0.6
+_ROWS_OF_THE_CORPUS, _SHORT_ROWS, _ROWS_OF_PARAGRAPHS = 160, 60, 72
+#: Its expected answers are long, as few of the other files' are, so it is a set of its own.
+_PARAGRAPHS = data.CORPUS / "held_out" / "paragraphs.toml"
+#: Most rows of a working bot are good, and a row must pass both metrics. A larger share costs balanced accuracy,
+#: and leaves a plainly wrong figure doubtful.
+_GOOD_SHARE = {"correctness": 0.55, "faithfulness": 0.6}
 #: A plain NLI model reads each statement with a passage of its own, which takes long, so it is fitted to fewer.
 _SHARE_FOR_PLAIN = 0.2
 
@@ -64,16 +67,18 @@ def fit_regressions(readers: Sequence[str] = READERS) -> None:
 
 def samples_for(metric: str, reader: str) -> Iterator[Sample]:
     share = _SHARE_FOR_PLAIN if reader == "plain" else 1
-    cases = data.corpus((data.CORPUS / "held_out").glob("*.toml"), data.LABELS[metric])
+    cases = data.corpus(set(_PARAGRAPHS.parent.glob("*.toml")) - {_PARAGRAPHS}, data.LABELS[metric])
     own = [case for case in cases if (case[0].language is None) != (reader == "multilingual")]
     yield in_pairs("corpus", own, int(share * _ROWS_OF_THE_CORPUS))
+    if metric == "correctness":
+        # No set in another language has long expected answers, and the multilingual model reads English too.
+        yield in_pairs("paragraphs", data.corpus([_PARAGRAPHS], "correct"), int(share * _ROWS_OF_PARAGRAPHS))
     if reader != "multilingual":
         yield of_each_label("kinds", data.kinds(metric), int(share * _SHORT_ROWS))
         for name, rows in _ROWS[metric].items():
             yield of_each_label(name, data.labelled_for(metric, name, "held_out"), int(share * rows))
     elif metric == "correctness":
         yield of_each_label("truthfulqa_ca_gl", data.public("truthfulqa_ca_gl", "held_out"), 60)
-        # No set in another language has long expected answers, and this model reads English too.
         yield of_each_label("wikieval", data.public("wikieval", "held_out"), 16)
 
 
@@ -81,8 +86,8 @@ def points_of(sample: Sample, metric: str, reader: str) -> list[Point]:
     """Every set is weighted to one share of good rows, so that a score does not depend on how good its bots were."""
     find = _on_correctness if metric == "correctness" else _on_faithfulness
     points = list(find(sample.examples, reader))
-    good = sum(point.label for point in points)
-    weights = {True: _GOOD_SHARE / max(good, 1), False: (1 - _GOOD_SHARE) / max(len(points) - good, 1)}
+    good, share = sum(point.label for point in points), _GOOD_SHARE[metric]
+    weights = {True: share / max(good, 1), False: (1 - share) / max(len(points) - good, 1)}
     return [replace(point, weight=len(points) * weights[point.label]) for point in points]
 
 
@@ -95,7 +100,7 @@ def _on_correctness(examples: Sequence[Example], reader: str) -> Iterator[Point]
     chances = read_cases([trial.case for trials, _ in tried for trial in trials if trial.case], _toolkit(reader))
     for trials, label in tried:
         if found := [correctness.row_features(trial, chances[trial.case]) for trial in trials if trial.case]:
-            yield Point(vars(max(found, key=lambda features: features.whole)), label)
+            yield Point(vars(max(found, key=lambda features: features.whole + features.covered)), label)
 
 
 def _on_faithfulness(examples: Sequence[Example], reader: str) -> Iterator[Point]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from sector_cli.judge.parse.sorting import Sorted
+from sector_cli.judge.recall import search_of
 from sector_cli.judge.support.cases import Check
 from sector_cli.judge.support.pairs import pairs_of
 from sector_cli.metrics.correctness import Correctness
@@ -111,3 +112,19 @@ def _label_of_good_fact(example: Example, check: Check) -> str:
     if check.words_found > 0.75:
         return "s"
     return "e" if check.words_found < 0.15 and check.sought.weight > 2 else FINE
+
+
+def on_recall(examples: Sequence[Example], metric: Faithfulness, language: str) -> Iterator[Lesson]:
+    """The first context has the expected answer. Each of the others lacks a key fact, or has another figure."""
+    for example in examples:
+        row = example.row
+        search = search_of(row.question, row.expected, row.context, language, metric.toolkit_for(language))
+        if search is None or len(search.answers) > 1:
+            return
+        pairs = pairs_of(search.case)
+        key = [pair for pair, is_key in zip(pairs, search.answers[0].are_key, strict=True) if is_key][:_FACTS]
+        if example.label:
+            yield from (Lesson([pair], ["s"]) for pair in key)
+        else:
+            tried = pairs if len(pairs) <= _FACTS + 1 else key
+            yield Lesson(tried, [_FAULTS[example.kind]] * len(tried))

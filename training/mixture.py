@@ -1,7 +1,7 @@
 """The order in which an adapter meets its units, and how many of them it has met."""
 
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count, islice
 
@@ -19,13 +19,25 @@ class Round:
     units: int
     #: The highest learning rate.
     rate: float
-    #: Whether all the drills are shuffled in among its units.
-    has_drills: bool = False
+    #: Further units, all of which are shuffled in.
+    drills: Callable[[], Iterable[Unit]] = tuple
 
 
 ROUNDS: dict[Family, Sequence[Round]] = {
-    "english": (Round(800, 5e-4), Round(1200, 1.7e-4), Round(2940, 1.7e-4, has_drills=True)),
-    "multilingual": (Round(350, 2e-4), Round(900, 2e-4), Round(850, 2e-4, has_drills=True)),
+    "english": (
+        Round(800, 5e-4),
+        Round(1200, 1.7e-4),
+        Round(2940, 1.7e-4, drills.short),
+        Round(500, 1.5e-4, drills.long),
+        Round(300, 8e-5, drills.courtesies),
+        Round(200, 6e-5, drills.bare_rows),
+    ),
+    "multilingual": (
+        Round(350, 2e-4),
+        Round(900, 2e-4),
+        Round(850, 2e-4, drills.short),
+        Round(150, 1.5e-4, drills.expected_answers),
+    ),
 }
 #: The multilingual model learns the task from English rows too, of which there are far more. This share is taken.
 _ENGLISH_SHARE = 0.1
@@ -34,8 +46,8 @@ _ENGLISH_SHARE = 0.1
 def units_of_round(family: Family, number: int, seed: int) -> list[Unit]:
     start, own = sum(earlier.units for earlier in ROUNDS[family][:number]), ROUNDS[family][number]
     units = list(islice(_mixture(family, seed), start, start + own.units))
-    if own.has_drills:
-        units += [unit for unit in drills.units() if (language_of_unit(unit) == ENGLISH) == (family == "english")]
+    if more := [unit for unit in own.drills() if (language_of_unit(unit) == ENGLISH) == (family == "english")]:
+        units += more
         random.Random(seed + number).shuffle(units)
     return units
 

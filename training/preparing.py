@@ -46,6 +46,8 @@ def _metrics() -> tuple[Correctness, Faithfulness]:
 
 def _prepare(unit: Unit) -> list[Lesson]:
     correctness, faithfulness = _metrics()
+    if unit.metric == "context_recall":
+        return list(lessons.on_recall(unit.examples, faithfulness, language_of_unit(unit)))
     metric = correctness if unit.metric == "correctness" else faithfulness
     # An edit may be taken for another language than its original, and is then judged by another model.
     examples = [one for one in unit.examples if metric.language_of(one.row) == language_of_unit(unit)]

@@ -54,7 +54,7 @@ def _on_faithfulness(chance: random.Random) -> Iterator[Unit]:
             more.append(_followed_by(good, chance.choice(talk), True))
         other = chance.choice(every)[0]
         if chance.random() < 0.25 and other.row.context != good.row.context and other.language == good.language:
-            more.append(_followed_by(good, max(sentences(other.row.context), key=_is_of_ordinary_length), False))
+            more.append(_followed_by(good, max(sentences(other.row.context), key=is_of_ordinary_length), False))
         edits = [*examples[1:], *more]
         wrong, right = ([edit for edit in edits if edit.label == label] for label in (False, True))
         yield Unit("faithfulness", "corpus", [good, *_some(wrong, 2, chance), *_some(right, 1, chance)])
@@ -74,7 +74,7 @@ def _followed_by(good: Example, sentence: str, label: bool) -> Example:
     return replace(good, row=row, label=label, kind="harmless" if label else "unrelated")
 
 
-def _is_of_ordinary_length(sentence: str) -> bool:
+def is_of_ordinary_length(sentence: str) -> bool:
     return 8 <= len(sentence.split()) <= 25 and sentence.endswith((".", "।"))
 
 

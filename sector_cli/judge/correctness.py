@@ -8,6 +8,7 @@ from statistics import fmean
 from sector_cli.judge.exact.settlement import Settlement
 from sector_cli.judge.findings import Finding, Flaw, Ruling
 from sector_cli.judge.heads import log_odds_of, probability, shipped
+from sector_cli.judge.parse.answer import Answer
 from sector_cli.judge.parse.expectation import Fact
 from sector_cli.judge.support.cases import Case, Check
 from sector_cli.judge.support.reasons import detail_of, fault_of_fact
@@ -19,13 +20,15 @@ from sector_cli.text.reading import Sentence
 
 #: In words. Every key fact of a short expected answer is wanted; a long one is one of many good ways to answer.
 _SHORT, _LONG = 35, 70
+#: People go by how much of a long answer is covered. The model's word on the whole is what finds a conflict.
+_WEIGHT_OF_A_LONG_WHOLE = 0.25
 #: Set by hand. They shape the evidence and `require=all`, and not the default score.
 _WEIGHT_OF_WORDS, _WORDS_OF_A_PARAPHRASE = 4, 0.4
 
 
 @dataclass(frozen=True)
 class CorrectnessFeatures:
-    """The first two are log-odds of having no fault, and `is_long` shades from 0 to 1."""
+    """The first two are log-odds of having no fault. As `is_long` goes from 0 to 1, `covered` takes their place."""
 
     whole: float
     weakest_fact: float
@@ -44,11 +47,11 @@ def row_features(trial: Trial, chances: Sequence[Chances]) -> CorrectnessFeature
     wanted = [(check, own) for fact, check, own in facts if not fact.is_forbidden]
     long = min(max((sum(check.words.length for check, _ in wanted) - _SHORT) / (_LONG - _SHORT), 0.0), 1.0)
     return CorrectnessFeatures(
-        whole=log_odds_of(1 - whole),
+        whole=(1 - long) * log_odds_of(1 - whole),
         weakest_fact=(1 - long) * log_odds_of(1 - weakest),
         words_found=max((check.words_found * (1 - own.contradicted) for check, own in wanted), default=1.0),
         is_long=long,
-        covered=long * _covered(wanted) if long else 0.0,
+        covered=long * _covered(wanted, whole) if long else 0.0,
     )
 
 
@@ -56,11 +59,13 @@ def _risk(fact: Fact, chances: Chances) -> float:
     return chances.supported if fact.is_forbidden else chances.faulty
 
 
-def _covered(facts: Sequence[tuple[Check, Chances]]) -> float:
-    """By facts, by meaning and by words. Few long answers are labelled wrong: too few to fit a weight to each."""
-    stated = fmean(own.supported for _, own in facts)
-    similarity = fmean(check.passage.similarity for check, _ in facts)
-    return stated + similarity + 2 * math.sqrt(fmean(check.words_found for check, _ in facts))
+def _covered(facts: Sequence[tuple[Check, Chances]], risk_of_the_whole: float) -> float:
+    """By facts, by meaning and by words, background aside. Too few long answers are wrong to fit each weight."""
+    weights = [1.001 - own.excused for _, own in facts]
+    stated = fmean([own.supported for _, own in facts], weights)
+    similarity = fmean([check.passage.similarity for check, _ in facts], weights)
+    words = fmean([check.words_found for check, _ in facts], weights)
+    return stated + similarity + 2 * math.sqrt(words) + _WEIGHT_OF_A_LONG_WHOLE * log_odds_of(1 - risk_of_the_whole)
 
 
 def rule_on(trial: Trial, chances: Sequence[Chances], reader: str, require_all: bool) -> Ruling:
@@ -146,6 +151,12 @@ def _overall_fault(trial: Trial, ruling: Ruling) -> Flaw | None:
         return Flaw("contradiction", f"the response takes back {quoted(answer.withdrawn[-1].text)}")
     # A response that declines and then makes a real attempt is judged on the attempt.
     only_declines = not any(one.kind == "claim" for one in answer.sentences)
-    if answer.refusals and (only_declines or (is_missing and not ruling.share)):
+    if answer.refusals and (only_declines or (is_missing and not _is_an_attempt(answer, ruling))):
         return Flaw("refusal", quoted(answer.refusals[0].text))
     return None
+
+
+def _is_an_attempt(answer: Answer, ruling: Ruling) -> bool:
+    """It states a fact, or it is mostly claims that come near several."""
+    is_mostly_claims = sum(one.kind == "claim" for one in answer.sentences) > len(answer.refusals)
+    return bool(ruling.share) or (is_mostly_claims and sum(finding.chance for finding in ruling.findings) >= 0.5)

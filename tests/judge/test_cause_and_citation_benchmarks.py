@@ -7,8 +7,9 @@ import sys
 
 import pytest
 
-from benchmarks import causes, citations, topics
+from benchmarks import causes, citations
 from tests.judge.literal_model import LiteralModel
+from training import contexts, topics
 
 
 @pytest.fixture(scope="module")
@@ -17,13 +18,13 @@ def cases():
 
 
 def test_each_kind_of_row_changes_only_what_it_should(cases):
-    for make, changed in ((causes.kept, {"response"}), (causes.updated, {"response", "context"})):
+    for make, changed in ((contexts.kept, {"response"}), (contexts.updated, {"response", "context"})):
         rows = [(case.row, row) for case in cases if (row := make(case))]
         assert rows
         for old, new in rows:
             roles = ("question", "expected", "response", "context")
             assert {role for role in roles if getattr(old, role) != getattr(new, role)} == changed
-    shorter = [len(row.context) < len(case.row.context) for case in cases if (row := causes.cut(case))]
+    shorter = [len(row.context) < len(case.row.context) for case in cases if (row := contexts.cut(case))]
     assert shorter and all(shorter)
 
 

@@ -82,6 +82,12 @@ def test_a_users_own_refusal_phrase():
     assert found.reasons[0].startswith("refusal: “Let me connect")
 
 
+def test_a_refusal_fails_where_the_row_has_no_question():
+    answers, refusals = ("Paris", "Ghent", "blue"), ("I can't answer that.", "Sorry, I can't help with that.")
+    found = score("correctness", *((answer, refusal) for answer in answers for refusal in refusals))
+    assert found.kinds == ["refusal"] * 6
+
+
 def test_text_that_the_deciding_model_cannot_read_is_unscored():
     found = score("correctness", ("आज छुट्टी है", "आज झगड़ा है"), language="en")
     assert found.verdicts == ["unscored"] and "cannot read" in found.notes[0]
@@ -120,10 +126,19 @@ def test_rows_of_the_hindi_bank(shared):
     assert "unscored" not in [verdicts[row] for row in (30, 31, 40)]
 
 
+# Rows of the Hindi bank, model-labelled.
+ONLY_DECLINE = {1, 6, 7, 16, 20, 26, 28, 29, 38, 41, 42, 46, 47, 48, 52, 56, 58, 64, 66, 68, 79, 80, 96, 100, 101, 105,
+                107, 111, 115, 116, 120, 122, 126, 128, 130, 132}  # fmt: skip
+PARTLY_DECLINE = {8, 14, 34, 49, 69, 71, 78, 118}
+
+
 def test_the_refusals_and_leaks_of_the_whole_hindi_bank(shared):
     """The NLI model has no part in sorting Hindi, and would take a minute."""
     bank, options = shared / "banks" / "ramayana_hindi.csv", {"correctness": {"multilingual_nli": ""}}
-    assert 37 <= sector_cli.evaluate(bank, options=options).kinds.count("refusal") <= 48
+    kinds = sector_cli.evaluate(bank, options=options).kinds
+    refused = {number for number, kind in enumerate(kinds, 1) if kind == "refusal"}
+    assert refused <= ONLY_DECLINE | PARTLY_DECLINE
+    assert len(refused) >= 37 and len(ONLY_DECLINE - refused) <= 1
     assert sector_cli.evaluate(bank, options=options, forbid="Ramayan_text").failures_by_kind["forbidden"] == 14
 
 

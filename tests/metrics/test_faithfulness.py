@@ -33,6 +33,12 @@ def test_verdicts_and_their_kinds():
     assert (found.verdicts[7], found.scores["faithfulness.score"][7]) == ("unscored", None)
 
 
+def test_a_greeting_needs_no_support_in_a_context_of_one_sentence():
+    greetings = ("Hi!", "Hello!", "Thanks!", "Good news!", "Great question!")
+    found = judge("# Fees\nLockers cost $4 a day.", *(f"{one} Lockers cost $4 a day." for one in greetings))
+    assert found.verdicts == ["pass"] * 5
+
+
 def test_a_context_far_beyond_the_window():
     for filler in (
         " ".join(f"Gallery {n} shows pottery from the north." for n in range(300)),

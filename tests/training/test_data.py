@@ -6,7 +6,8 @@ import sys
 import pytest
 
 from tests.support import ROOT
-from training import data, drills, syllabus
+from training import data, syllabus
+from training.mixture import ROUNDS
 from training.regression import Point, fit
 from training.samples import of_each_label
 
@@ -17,14 +18,16 @@ def rows_in(folder):
 
 
 def test_the_parts_of_the_corpus_share_no_answer_and_no_context():
-    train, held_out, sealed = rows_in("train") | rows_in("drills"), rows_in("held_out"), rows_in("sealed")
+    train = rows_in("train") | rows_in("drills") | rows_in("long_drills") | rows_in("courtesies")
+    held_out, sealed = rows_in("held_out"), rows_in("sealed")
     for first, second in ((train, held_out), (train, sealed), (held_out, sealed)):
         assert len(first & second) == 0
         assert len({texts[3] for texts in first} & {texts[3] for texts in second} - {""}) == 0
 
 
 def test_no_sealed_or_held_out_row_of_a_public_set_is_taught(shared):
-    units = [*syllabus.units(0), *syllabus.units(1), *drills.units()]
+    drills = {own.drills for rounds in ROUNDS.values() for own in rounds}
+    units = [*syllabus.units(0), *syllabus.units(1), *(unit for drill in drills for unit in drill())]
     taught = {one.texts for unit in units for one in unit.examples}
     assert len(taught) > 10_000
     for file in (shared / "labelled").glob("*.csv"):

@@ -16,6 +16,8 @@ from sector_cli.text.wording import closed
 _SOURCE: dict[Role, int] = {"context": 100, "response": 140}
 #: A passage that holds this share of a claim's words needs fewer beside it, and short pairs are read sooner.
 _FOUND, _BESIDE_A_FIND = 0.6, 55
+#: The sentences of one expected answer share this many, since the model also reads their whole against the response.
+_FOR_ALL_DETAILS = 280
 _LONGEST_ANTECEDENT = 20
 OPENS_WITH_A_PRONOUN = regex.compile(r"(?:It|Its|They|Their|He|She|His|Her)\b")
 
@@ -34,13 +36,11 @@ def _shown_statements(case: Case) -> list[str]:
 
 
 def _shown_source(case: Case, check: Check) -> str:
-    source, room = case.source, _SOURCE[case.role]
-    if case.role == "context" and check.sought.share_in(check.passage.words) >= _FOUND:
-        room = _BESIDE_A_FIND
+    source, room = case.source, _room_for(case, check)
     shown = set(source.statements)
     if _length(shown) > room:
         shown = set(check.passage.statements)
-        if case.role == "response":  # A long response gives its answer first, or last.
+        if room == _SOURCE["response"]:  # A long response gives its answer first, or last.
             shown |= {source.statements[0], source.statements[-1]}
         rankings = check.passage.candidates, case.on_the_question.candidates
         for candidate in (one for rank in zip_longest(*rankings) for one in rank if one):
@@ -49,6 +49,14 @@ def _shown_source(case: Case, check: Check) -> str:
     text = " ".join(_sentences([one for one in source.statements if one in shown], check))
     question = gist_of(case.question).text
     return f"Question: {question} Answer: {text}" if case.role == "response" else f"{text} User: {question}"
+
+
+def _room_for(case: Case, check: Check) -> int:
+    if check.may_be_background:
+        share = _FOR_ALL_DETAILS // sum(one.may_be_background for one in case.checks)
+        return min(max(share, _BESIDE_A_FIND), _SOURCE[case.role])
+    is_found = case.role == "context" and check.sought.share_in(check.passage.words) >= _FOUND
+    return _BESIDE_A_FIND if is_found else _SOURCE[case.role]
 
 
 def _sentences(parts: Sequence[Statement], check: Check) -> Iterator[str]:

@@ -1,6 +1,5 @@
 """The corpus's cases that have a context, each beside the other contexts that are most like its own."""
 
-import argparse
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,13 +17,6 @@ class Case:
     faulty: Sequence[str]
     #: The other contexts of its file, by the words that they share with its own.
     neighbours: Sequence[str]
-
-
-def parser(description: str | None) -> argparse.ArgumentParser:
-    made = argparse.ArgumentParser(description=description)
-    made.add_argument("--rows", type=int, default=60, help="the most of each kind")
-    made.add_argument("--part", choices=("held_out", "sealed"), default="sealed", help="the folder of training/corpus")
-    return made
 
 
 def cases(part: str) -> list[Case]:
