@@ -44,13 +44,14 @@ def _add_rows(suite: Element, evaluation: Evaluation) -> None:
     new_failures, how = set(evaluation.changes.new_failures if evaluation.changes else ()), row_changes(evaluation)
     # CI systems follow a test by its name, so the name leaves out the row's number, which changes.
     names = _distinct(visible(shorten(title_of(result, index), 200)) or "(empty)" for index in range(len(result)))
-    for index, (row, name) in enumerate(zip(result.bank, names, strict=True)):
+    for index, name in enumerate(names):
         case = SubElement(suite, "testcase", classname="sector-eval.rows", name=name)
         verdict, reason = (
             (result.verdicts[index], result.reasons[index]) if result.verdicts else ("unscored", "no pass rule")
         )
         if verdict == "pass" and index not in how:
             continue
+        row = result.bank.row(index)
         findings = [line for line in (reason, *how.get(index, ())) if line]
         # GitLab shows a failure's body and drops its message, so the body has the reason too.
         lines = [*findings, f"Row {row.number}", f"Expected: {row.expected}", f"Response: {row.response}"]

@@ -9,7 +9,7 @@ from sector_cli.engine.reviews.findings import Checks
 
 def review_cells(result: Result, checks: Checks, row: Row, evidence: RowEvidence) -> dict[str, str]:
     index = row.number - 1
-    key = key_of(result.bank.unmasked.row(index))
+    key = key_of(row if result.bank.unmasked is result.bank else result.bank.unmasked.row(index))
     findings = checks.findings(row, result.outcomes[index], evidence)
     earlier = result.reviews.get(key) if result.reviews else None
     if earlier and earlier.passes:
