@@ -89,7 +89,7 @@ def expected_answers(share: float = 1.0) -> Iterator[Unit]:
         own_share = share if contexts.figure_asked_for(case.row) else share / 2
         if not contexts.is_an_answer(case.row) or chance.random() > own_share:
             continue
-        lacking = [contexts.cut(case), contexts.swapped(case)]
-        edits = {"omission": chance.choice(lacking) or lacking[1], "outdated": contexts.updated(case)}
+        cut, swapped = contexts.cut(case), contexts.swapped(case)
+        edits = {"omission": chance.choice([cut, swapped]) or swapped, "outdated": contexts.updated(case)}
         faulty = [Example(replace(case.row, context=row.context), False, kind) for kind, row in edits.items() if row]
         yield Unit("context_recall", "corpus", [Example(case.row, True), *faulty])

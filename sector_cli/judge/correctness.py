@@ -8,7 +8,6 @@ from statistics import fmean
 from sector_cli.judge.exact.settlement import Settlement
 from sector_cli.judge.findings import Finding, Flaw, Ruling
 from sector_cli.judge.heads import log_odds_of, probability, shipped
-from sector_cli.judge.parse.answer import Answer
 from sector_cli.judge.parse.expectation import Fact
 from sector_cli.judge.support.cases import Case, Check
 from sector_cli.judge.support.reasons import detail_of, fault_of_fact
@@ -150,13 +149,9 @@ def _overall_fault(trial: Trial, ruling: Ruling) -> Flaw | None:
     if answer.withdrawn and is_missing:
         return Flaw("contradiction", f"the response takes back {quoted(answer.withdrawn[-1].text)}")
     # A response that declines and then makes a real attempt is judged on the attempt.
-    only_declines = not any(one.kind == "claim" for one in answer.sentences)
-    if answer.refusals and (only_declines or (is_missing and not _is_an_attempt(answer, ruling))):
+    claims = sum(one.kind == "claim" for one in answer.sentences)
+    comes_near = claims > len(answer.refusals) and sum(finding.chance for finding in ruling.findings) >= 0.5
+    is_an_attempt = ruling.share or comes_near
+    if answer.refusals and (not claims or (is_missing and not is_an_attempt)):
         return Flaw("refusal", quoted(answer.refusals[0].text))
     return None
-
-
-def _is_an_attempt(answer: Answer, ruling: Ruling) -> bool:
-    """It states a fact, or it is mostly claims that come near several."""
-    is_mostly_claims = sum(one.kind == "claim" for one in answer.sentences) > len(answer.refusals)
-    return bool(ruling.share) or (is_mostly_claims and sum(finding.chance for finding in ruling.findings) >= 0.5)

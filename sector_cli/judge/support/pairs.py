@@ -40,7 +40,8 @@ def _shown_source(case: Case, check: Check) -> str:
     shown = set(source.statements)
     if _length(shown) > room:
         shown = set(check.passage.statements)
-        if room == _SOURCE["response"]:  # A long response gives its answer first, or last.
+        has_full_room = room == _SOURCE[case.role]
+        if case.role == "response" and has_full_room:  # A long response gives its answer first, or last.
             shown |= {source.statements[0], source.statements[-1]}
         rankings = check.passage.candidates, case.on_the_question.candidates
         for candidate in (one for rank in zip_longest(*rankings) for one in rank if one):
