@@ -1,4 +1,4 @@
-"""The processor time and memory of `draft` on invented articles and chat logs, at three sizes. It needs no model.
+"""The processor time and memory of `draft` on invented articles and chat logs, at three sizes.
 
 python -m benchmarks.reading
 """
@@ -54,7 +54,8 @@ def write_log(path: Path, count: int) -> None:
 
 def measure(job: str, *arguments: str) -> None:
     command = [sys.executable, "-m", "sector_cli", "draft", "--quiet", "-o", f"{job}.csv", *arguments]
-    _, status, usage = os.wait4(subprocess.Popen(command, env={**os.environ, "PYTHONPATH": str(ROOT)}).pid, 0)
+    environment = {**os.environ, "PYTHONPATH": str(ROOT), "SECTOR_EVAL_CACHE": f"{job} cache"}
+    _, status, usage = os.wait4(subprocess.Popen(command, env=environment).pid, 0)
     if status:
         sys.exit(f"{job} failed.")
     line(job, f"{usage.ru_utime + usage.ru_stime:.1f} s", f"{usage.ru_maxrss / 1e3:.0f} MB")
@@ -67,8 +68,8 @@ def main() -> None:
         measure(f"{count:,} articles", str(count))
     for count in (25_000, 50_000, 100_000):
         write_log(Path("log.jsonl"), count)
-        measure(f"{count:,} messages", "--log", "log.jsonl", "--twins", "words")
-    measure("1,000 articles and 100,000 messages", "1000", "--log", "log.jsonl", "--twins", "words")
+        measure(f"{count:,} messages", "--log", "log.jsonl")
+    measure("1,000 articles and 100,000 messages", "1000", "--log", "log.jsonl")
 
 
 if __name__ == "__main__":
