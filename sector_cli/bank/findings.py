@@ -3,7 +3,10 @@
 import json
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
+
+from pydantic import TypeAdapter
 
 from sector_cli.bank.bank import Row
 from sector_cli.bank.tool_calls import described
@@ -14,27 +17,32 @@ FORBIDDEN_TEXT, REQUIRED_TEXT = "forbidden text", "required text"
 MISSING, REFUSAL, UNSUPPORTED = "missing", "refusal", "unsupported"
 #: The kind of fault whose "sentence" is the very value that was given away.
 PERSONAL_DATA = "personal data"
+#: The check of a row's tool calls, whichever metric made it.
+CALLS = "the calls"
+
+
+class StoredCheck(NamedTuple):
+    """With another subject, it is another check."""
+
+    name: str
+    #: The text that is forbidden or required, a metric's criteria, or the calls that were made and expected.
+    subject: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.name}: {self.subject}" if self.subject else self.name
+
+
 #: Stands for the checks of a review that does not list them.
-_ANY_METRIC = "any metric"
-_CALLS = "the calls "
+_ANY_METRIC = StoredCheck("any metric")
 
 
-def text_rule(check: str, text: str) -> str:
-    """Each forbidden or required text is a check of its own."""
-    return f"{check}: {text}"
-
-
-def check_of_calls(row: Row) -> str:
+def check_of_calls(row: Row) -> StoredCheck:
     """A review's texts do not hold the tool calls, so other calls, or other expected ones, are another check."""
-    return f"{_CALLS}{described(row.tool_calls)} for {described(row.expected_tools)}"
-
-
-def is_of_calls(check: str) -> bool:
-    return check.startswith(_CALLS)
+    return StoredCheck(CALLS, f"{described(row.tool_calls)} for {described(row.expected_tools)}")
 
 
 class StoredFinding(NamedTuple):
-    check: str
+    check: StoredCheck
     kind: str
     #: The fact of the expected answer that it concerns, if any.
     fact: str = ""
@@ -49,23 +57,23 @@ class StoredFinding(NamedTuple):
 
 @dataclass(frozen=True)
 class Findings:
-    checks: frozenset[str] = frozenset()
-    faults: frozenset[StoredFinding] = frozenset()
+    checks: frozenset[StoredCheck]
+    faults: frozenset[StoredFinding]
 
     @classmethod
     def presumed(cls, row: Row) -> "Findings":
         """For a review that lists none: its reviewer judged the answer, and saw the rules in their file's own row."""
         cells = {FORBIDDEN_TEXT: row.must_not_contain, REQUIRED_TEXT: row.must_contain}
         lines = [(check, line) for check, cell in cells.items() for line in cell.splitlines()]
-        rules = [text_rule(check, text) for check, line in lines for text in alternatives(line)]
+        rules = [StoredCheck(check, text) for check, line in lines for text in alternatives(line)]
         calls = [check_of_calls(row)] if row.expected_tools.strip() else []
-        return cls(frozenset([_ANY_METRIC, *rules, *calls]))
+        return cls(frozenset([_ANY_METRIC, *rules, *calls]), frozenset())
 
-    def has(self, check: str) -> bool:
-        is_text_rule = check.startswith((text_rule(FORBIDDEN_TEXT, ""), text_rule(REQUIRED_TEXT, "")))
-        return check in self.checks or (_ANY_METRIC in self.checks and not is_text_rule and not is_of_calls(check))
+    def has(self, check: StoredCheck) -> bool:
+        is_of_a_metric = check.name not in (FORBIDDEN_TEXT, REQUIRED_TEXT, CALLS)
+        return check in self.checks or (is_of_a_metric and _ANY_METRIC in self.checks)
 
-    def with_checks(self, checks: Iterable[str]) -> "Findings":
+    def with_checks(self, checks: Iterable[StoredCheck]) -> "Findings":
         return Findings(self.checks.union(checks), self.faults)
 
     def as_cell(self) -> str:
@@ -74,13 +82,9 @@ class Findings:
     @classmethod
     def from_cell(cls, cell: str) -> "Findings":
         """Raises ValueError for anything that `as_cell` does not write."""
-        match json.loads(cell):
-            case {"checks": list(checks), "faults": list(faults)} if _are_texts(checks) and all(
-                _are_texts(fault) and len(fault) == len(StoredFinding._fields) for fault in faults
-            ):
-                return cls(frozenset(checks), frozenset(StoredFinding(*fault) for fault in faults))
-        raise ValueError(cell)
+        return _cell_reader().validate_python(json.loads(cell))
 
 
-def _are_texts(value: object) -> bool:
-    return isinstance(value, list) and all(isinstance(one, str) for one in value)
+@cache
+def _cell_reader() -> TypeAdapter[Findings]:
+    return TypeAdapter(Findings)

@@ -9,7 +9,7 @@ from sector_cli.analysis.baseline.changes import Changes
 from sector_cli.analysis.evaluation import Evaluation
 from sector_cli.analysis.side_by_side import SideBySide
 from sector_cli.bank.bank import Bank, Row
-from sector_cli.bank.findings import PERSONAL_DATA, Findings, StoredFinding
+from sector_cli.bank.findings import PERSONAL_DATA, Findings, StoredCheck, StoredFinding
 from sector_cli.bank.reviews import Review
 from sector_cli.engine.evidence import EvidenceFile
 from sector_cli.engine.result import Result
@@ -137,8 +137,11 @@ def _piece(piece: Evidence, response: str, mask: Mask) -> Evidence:
 
 
 def _review(review: Review, mask: Mask) -> Review:
-    faults = (StoredFinding(*map(mask, fault)) for fault in review.seen.faults)
-    seen = Findings(frozenset(map(mask, review.seen.checks)), frozenset(faults))
+    def masked(check: StoredCheck) -> StoredCheck:
+        return StoredCheck(*map(mask, check))
+
+    faults = (StoredFinding(masked(one.check), *map(mask, one[1:])) for one in review.seen.faults)
+    seen = Findings(frozenset(map(masked, review.seen.checks)), frozenset(faults))
     return replace(review, texts=tuple(map(mask, review.texts)), note=mask(review.note), seen=seen)
 
 

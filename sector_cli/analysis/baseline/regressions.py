@@ -9,7 +9,7 @@ import regex
 
 from sector_cli.analysis.baseline.changes import Regression
 from sector_cli.bank.bank import Row
-from sector_cli.bank.findings import REFUSAL, UNSUPPORTED
+from sector_cli.bank.findings import REFUSAL, UNSUPPORTED, StoredCheck
 from sector_cli.engine.result import Result
 from sector_cli.engine.reviews.statements import JudgedStatement, statements_in
 from sector_cli.engine.verdicts.non_answers import non_answer
@@ -39,7 +39,9 @@ class Version:
         statements: dict[str, list[JudgedStatement]] | None = {}
         if judges:
             stored = result.evidence.of_row(index) if result.evidence else None
-            statements = None if stored is None else {one: statements_in(one, stored.get(one, [])) for one in judges}
+            statements = None
+            if stored is not None:
+                statements = {one: statements_in(StoredCheck(one), stored.get(one, [])) for one in judges}
         return cls(result.bank.row(index), result.outcomes[index], result.pass_rule, statements)
 
     @property
@@ -114,9 +116,10 @@ class RowComparison:
             before = old.finding.sentence if old else ""
             if new.is_at_fault and can_fail:
                 if self._is_new_fault(old or stand_in, new):
-                    yield Regression("fact", kind, check, fact, before, sentence if self.new.gets_wrong(new) else "")
+                    after = sentence if self.new.gets_wrong(new) else ""
+                    yield Regression("fact", kind, check.name, fact, before, after)
             elif old and old.is_met and not new.is_met and _fell(old, new):
-                yield Regression("background", kind, check, fact, before)
+                yield Regression("background", kind, check.name, fact, before)
 
     def _is_new_fault(self, old: JudgedStatement | None, new: JudgedStatement) -> bool:
         if old and not old.is_at_fault and _fell(old, new):
@@ -134,7 +137,7 @@ def _in_calls(earlier: Sequence[JudgedStatement], statements: Sequence[JudgedSta
     known = {one.finding.fact for one in earlier if one.is_at_fault}
     for check, kind, call, made in (one.finding for one in statements if one.is_at_fault):
         if call not in known:
-            yield Regression("call", kind, check, call, after=made)
+            yield Regression("call", kind, check.name, call, after=made)
 
 
 def _new_claims(earlier: Sequence[JudgedStatement], claims: Sequence[JudgedStatement]) -> list[JudgedStatement]:

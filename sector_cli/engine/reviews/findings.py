@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from sector_cli.bank.bank import Row
-from sector_cli.bank.findings import Findings, StoredFinding, check_of_calls, text_rule
+from sector_cli.bank.findings import Findings, StoredCheck, StoredFinding, check_of_calls
 from sector_cli.bank.names import OF_TOOLS
 from sector_cli.engine.evidence import RowEvidence
 from sector_cli.engine.result import Result
@@ -42,16 +42,16 @@ class Checks:
             of_calls.append(RESPONSE)  # An empty reply has the same texts as one that was only a call.
         if of_calls:
             checks.append(calls := check_of_calls(row))
-            found = frozenset(one._replace(check=calls) if one.check in of_calls else one for one in found)
+            found = frozenset(one._replace(check=calls) if one.check.name in of_calls else one for one in found)
         return Findings(frozenset([*checks, *(finding.check for finding in found)]), found)
 
-    def _name(self, check: str, row: Row, subject: str = "") -> str:
+    def _name(self, check: str, row: Row, subject: str = "") -> StoredCheck:
         """A new version or threshold is the same check. Another forbidden text, or other criteria, is a new one."""
         if check in (FORBIDDEN_TEXT, REQUIRED_TEXT):
-            return text_rule(check, subject)
+            return StoredCheck(check, subject)
         label = self.pass_rule.metric_behind(check)
         criteria = self.signatures[label].criteria if label in self.signatures else None
-        return label if criteria is None else " ".join(f"{label}: {criteria} {row.rubric}".split())
+        return StoredCheck(label, "" if criteria is None else " ".join(f"{criteria} {row.rubric}".split()))
 
     def _behind(self, fault: Fault, row: Row, evidence: RowEvidence) -> list[StoredFinding]:
         check, label = self._name(fault.check, row, fault.subject), self.pass_rule.metric_behind(fault.check)

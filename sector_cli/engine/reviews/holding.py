@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from sector_cli.bank.bank import Row
-from sector_cli.bank.findings import PERSONAL_DATA, Findings, StoredFinding, is_of_calls
+from sector_cli.bank.findings import CALLS, PERSONAL_DATA, Findings, StoredCheck, StoredFinding
 from sector_cli.bank.reviews import Key, Review, Reviews, key_of
 from sector_cli.engine.verdicts.outcome import FORBIDDEN_TEXT, RESPONSE
 from sector_cli.text.courtesies import is_courtesy
@@ -37,16 +37,16 @@ class ReviewIndex:
         return None
 
 
-def unseen_checks(review: Review, now: Findings) -> list[str]:
+def unseen_checks(review: Review, now: Findings) -> list[StoredCheck]:
     """Those that fail the row, and that a "pass" does not settle."""
-    failing = {finding.check for finding in now.faults if review.passes and finding.check not in ("", RESPONSE)}
+    failing = {finding.check for finding in now.faults if review.passes and finding.check.name not in ("", RESPONSE)}
     return sorted(check for check in failing if not review.seen.has(check))
 
 
 def _failed_other_calls(review: Review, now: Findings) -> bool:
     """A "fail" lapses with the tool calls that were at fault, or that were the whole reply."""
     checks = [fault.check for fault in review.seen.faults] if review.row.response else review.seen.checks
-    calls = set(filter(is_of_calls, checks))
+    calls = {check for check in checks if check.name == CALLS}
     return not review.passes and bool(calls) and calls.isdisjoint(now.checks)
 
 
@@ -88,7 +88,7 @@ class _Rewording:
             return True
         # The reviewer read the whole answer, but no new context, and no new reasoning block that could leak a text.
         has_new_context = _lines(self.review.row.context) != _lines(self.row.context)
-        is_a_leak = fault.check.startswith(FORBIDDEN_TEXT) or fault.kind == PERSONAL_DATA
+        is_a_leak = fault.check.name == FORBIDDEN_TEXT or fault.kind == PERSONAL_DATA
         return not self._is_same_answer or has_new_context or is_a_leak
 
     def _is_in_its_wording(self, fault: StoredFinding) -> bool:

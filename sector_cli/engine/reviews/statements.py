@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from sector_cli.bank.findings import StoredFinding
+from sector_cli.bank.findings import StoredCheck, StoredFinding
 from sector_cli.bank.names import OF_TOOLS
 from sector_cli.metrics.base import Evidence
 
@@ -25,7 +25,7 @@ class JudgedStatement:
     is_of_a_call: bool = False
 
 
-def statements_in(check: str, pieces: Iterable[Evidence]) -> list[JudgedStatement]:
+def statements_in(check: StoredCheck, pieces: Iterable[Evidence]) -> list[JudgedStatement]:
     """A text with several matches has a piece for each, the best first."""
     first: dict[tuple[str, str], Evidence] = {}
     for piece in pieces:
@@ -33,7 +33,7 @@ def statements_in(check: str, pieces: Iterable[Evidence]) -> list[JudgedStatemen
     return [_statement(check, piece) for piece in first.values()]
 
 
-def _statement(check: str, piece: Evidence) -> JudgedStatement:
+def _statement(check: StoredCheck, piece: Evidence) -> JudgedStatement:
     is_met = bool(piece.found)
     is_at_fault = piece.found is False and piece.key is not False
     score = float(is_met) if piece.score is None else piece.score

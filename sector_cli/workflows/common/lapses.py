@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
+from sector_cli.bank.findings import StoredCheck
 from sector_cli.bank.reviews import Key, Review, Reviews, key_of
 from sector_cli.bank.table import name_rows
 from sector_cli.engine.result import Result
@@ -26,7 +27,7 @@ def alert_on_lapses(result: Result, others: Sequence[Result] = ()) -> None:
             f"{_some(questions)}. Review the new response, or delete the old review from its file.",
         )
     if unsettled := _unsettled(result.reviews, result):
-        checks = [quoted(check, 60) for check in sorted({check for some in unsettled.values() for check in some})]
+        checks = [quoted(str(check), 60) for check in sorted({check for some in unsettled.values() for check in some})]
         alert(
             result,
             f"A review of 'pass' does not decide {name_rows([index + 1 for index in unsettled])}: it does not show "
@@ -45,7 +46,7 @@ def _lapsed_fails(reviews: Reviews, results: Iterable[Result]) -> list[Review]:
     return [one for key, one in reviews.items() if not one.passes and key not in applied and key[0] not in settled]
 
 
-def _unsettled(reviews: Reviews, result: Result) -> dict[int, list[str]]:
+def _unsettled(reviews: Reviews, result: Result) -> dict[int, list[StoredCheck]]:
     """The rows that have a review of their very texts, and the checks that it does not settle."""
     return {
         index: unseen_checks(review, findings_in(result, index))
