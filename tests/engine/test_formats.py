@@ -1,4 +1,8 @@
-"""Stored results. Each fixture was written by the release that brought its format: never write them again."""
+"""Stored results. Never write the fixtures again.
+
+3f7c416 and 608c31d wrote judged_0_1_0 and judged_0_2_0, by `run bank.csv -c settings.toml -o result.csv`.
+format_1 and format_2 have the same rows, from the first commits with each format.
+"""
 
 import json
 import shutil
@@ -23,9 +27,9 @@ def rewrite(change, name="result.csv"):
     write_bank([row.values() for row in rows], name, rows[0])
 
 
-@pytest.mark.parametrize("number", [1, 2])
-def test_every_format_opens_whole(cli, number):
-    fixture(number)
+@pytest.mark.parametrize("name", ["format_1", "format_2", "judged_0_1_0", "judged_0_2_0"])
+def test_every_format_opens_whole(cli, name):
+    shutil.copytree(ROOT / "tests" / "fixtures" / name, ".", dirs_exist_ok=True)
     stored = sector_cli.compare("result.csv", "result.csv", reports="report.html")
     rows = read_rows("result.csv")
     assert stored.verdicts == [row["Verdict"] for row in rows] and stored.reasons == [row["Reason"] for row in rows]
