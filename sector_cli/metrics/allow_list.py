@@ -10,7 +10,7 @@ import regex
 from sector_cli.bank import limits
 from sector_cli.errors import UsageError
 from sector_cli.sources.blocks import Unreadable
-from sector_cli.sources.documents import OTHER_DOCUMENTS, SUFFIXES, read_blocks
+from sector_cli.sources.documents import OTHER_DOCUMENTS, SUFFIXES, files_in, read_blocks
 from sector_cli.text.compact import compact
 from sector_cli.text.personal import Item, find
 
@@ -59,20 +59,13 @@ def check_entry(entry: str) -> str:
 
 
 def _texts_at(source: Path) -> Iterator[str]:
-    for file in _files_in(source) if source.is_dir() else [source]:
+    for file in files_in(source, _IN_A_FOLDER) if source.is_dir() else [source]:
         try:
             yield _read(file)
         except Unreadable as error:
             if file == source:
                 raise UsageError(f"Cannot read {file}, which allow_from names: it is {error}.") from error
             log.warning("allow_from skipped %s: it is %s.", file, error)
-
-
-def _files_in(folder: Path) -> Iterator[Path]:
-    for file in sorted(folder.rglob("*")):
-        is_hidden = any(part.startswith((".", "~$")) for part in file.relative_to(folder).parts)
-        if file.suffix.lower() in _IN_A_FOLDER and file.is_file() and not is_hidden:
-            yield file
 
 
 def _read(file: Path) -> str:

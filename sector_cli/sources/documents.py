@@ -71,7 +71,7 @@ def _named(given: Sequence[Path]) -> dict[str, Path]:
     for root in given:
         if not root.exists():
             raise UsageError(f"There is no file or folder at {file_name(root)}.")
-        for path in _files_in(root) if root.is_dir() else [root]:
+        for path in files_in(root, (*SUFFIXES, *OTHER_DOCUMENTS)) if root.is_dir() else [root]:
             real = os.path.realpath(path)
             if real not in found or (found[real][1].is_symlink() and not path.is_symlink()):
                 found[real] = path.relative_to(root if root.is_dir() else root.parent), path
@@ -79,7 +79,7 @@ def _named(given: Sequence[Path]) -> dict[str, Path]:
     return {file_name((short if uses[short] == 1 else path).as_posix()): path for short, path in found.values()}
 
 
-def _files_in(folder: Path) -> Iterator[Path]:
+def files_in(folder: Path, suffixes: tuple[str, ...]) -> Iterator[Path]:
     def warn(error: OSError) -> None:
         log.warning("Skipped the folder %s: %s.", file_name(error.filename), error.strerror)
 
@@ -87,7 +87,7 @@ def _files_in(folder: Path) -> Iterator[Path]:
         folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX", "node_modules")))
         for name in sorted(names):
             is_hidden = name.startswith((".", "~$"))  # Word keeps the second kind beside an open document.
-            if name.lower().endswith((*SUFFIXES, *OTHER_DOCUMENTS)) and not is_hidden:
+            if name.lower().endswith(suffixes) and not is_hidden:
                 yield Path(parent, name)
 
 
