@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from sector_cli.metrics.base import Score as Score
     from sector_cli.metrics.base import Verdict as Verdict
     from sector_cli.workflows.compare import compare as compare
-    from sector_cli.workflows.run import evaluate as evaluate
+    from sector_cli.workflows.run.running import evaluate as evaluate
     from sector_cli.workflows.sector import extract_similar_sentences as extract_similar_sentences
     from sector_cli.workflows.sector import run_sector as run_sector
 
@@ -28,7 +28,7 @@ _EXPORTS = {
     "errors": ["ModelError", "ScoringError", "SectorError", "UsageError"],
     "metrics.base": ["Evidence", "Metric", "Options", "Output", "Score", "Verdict"],
     "workflows.compare": ["compare"],
-    "workflows.run": ["evaluate"],
+    "workflows.run.running": ["evaluate"],
     "workflows.sector": ["extract_similar_sentences", "run_sector"],
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names}

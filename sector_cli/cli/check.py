@@ -10,7 +10,7 @@ from sector_cli.cli.command import Command
 from sector_cli.cli.flags import file_flag, flag, switch
 
 if TYPE_CHECKING:
-    from sector_cli.workflows.check import SourceCheck
+    from sector_cli.workflows.check.checking import SourceCheck
 
 _MOST_LINES = 50
 _PARAMETERS = [
@@ -52,7 +52,7 @@ def command(bank: str, strict: bool, output: Path | None, **given: Any) -> int:
         show([f"{counted(len(faults), 'warning')}. Data rows count from 1." if faults else "No faults found."])
         return int(strict and bool(faults))
 
-    from sector_cli.workflows.check import check_sources
+    from sector_cli.workflows.check.checking import check_sources
 
     result = check_sources(loaded, bank, output, settings, lambda label, unit: progress_bar(label, unit=unit))
     show(["", *_uncovered(result), "", *_stale_rows(result), *([f"Wrote {output}."] if output else [])])

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 if TYPE_CHECKING:
-    from sector_cli.workflows.common.settings import Settings
+    from sector_cli.workflows.common.settings.schema import Settings
 
 PATH = click.Path(path_type=Path)
 
@@ -111,7 +111,7 @@ def take(group: Iterable[click.Option], flags: dict[str, Any]) -> dict[str, Any]
 
 def settings_from(flags: dict[str, Any], **tables: dict[str, Any]) -> "Settings":
     """The flags that were given win over the configuration file."""
-    from sector_cli.workflows.common.settings import DEFAULT_FILE, load_settings
+    from sector_cli.workflows.common.settings.schema import DEFAULT_FILE, load_settings
 
     given = _given(flags)
     config = given.pop("config", DEFAULT_FILE if DEFAULT_FILE.is_file() else None)

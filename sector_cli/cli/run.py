@@ -48,7 +48,7 @@ def command(bank: str, quiet: bool, **given: Any) -> int:
     """
     from sector_cli.cli.console import progress_bar, show
     from sector_cli.reports.terminal import summary
-    from sector_cli.workflows.run import run
+    from sector_cli.workflows.run.running import run
 
     settings = flags.settings_from(given)
     settings = settings.model_copy(update={"output": settings.output or Path("response.csv")})

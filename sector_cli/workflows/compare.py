@@ -32,7 +32,7 @@ from sector_cli.workflows.common.loading import load_reviews
 from sector_cli.workflows.common.old_answers import old_answers_in
 from sector_cli.workflows.common.results import load_result
 from sector_cli.workflows.common.saving import result_files, save_reports
-from sector_cli.workflows.common.settings import Settings, load_settings
+from sector_cli.workflows.common.settings.schema import Settings, load_settings
 
 
 def compare(old: str | Path, new: str | Path, **settings: Any) -> Evaluation:

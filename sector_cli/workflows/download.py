@@ -8,7 +8,7 @@ from sector_cli.bank.roles import ROLES
 from sector_cli.engine.scoring.rows import score_rows
 from sector_cli.models.backends.network import exports_folder
 from sector_cli.models.files.forcing import fetching_again
-from sector_cli.workflows.common.settings import Settings
+from sector_cli.workflows.common.settings.schema import Settings
 from sector_cli.workflows.common.setup import make_pipeline
 
 _DEFAULTS = ("correctness", "faithfulness")

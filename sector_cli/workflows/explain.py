@@ -9,7 +9,7 @@ from sector_cli.bank.roles import assign
 from sector_cli.bank.table import Table
 from sector_cli.errors import UsageError
 from sector_cli.workflows.common.loading import load_bank, load_reviews
-from sector_cli.workflows.common.settings import Settings
+from sector_cli.workflows.common.settings.schema import Settings
 from sector_cli.workflows.common.setup import pipeline_for
 
 

@@ -19,7 +19,7 @@ from sector_cli.errors import ScoringError, UsageError
 from sector_cli.workflows.common.loading import load_reviews
 from sector_cli.workflows.common.results import load_result
 from sector_cli.workflows.common.saving import result_files
-from sector_cli.workflows.common.settings import Settings
+from sector_cli.workflows.common.settings.schema import Settings
 
 DEFAULT_FILE = Path("reviews.csv")
 _CHANGES = ("broken", "worse", "fixed")

@@ -11,7 +11,7 @@ import pytest
 
 from sector_cli.cli.app import app
 from sector_cli.cli.flags import READING
-from sector_cli.workflows.common.ask_settings import AskSettings
+from sector_cli.workflows.common.settings.ask import AskSettings
 from tests.support import COMMAND, EXACT, chat_reply, read_rows, wait_for, write_bank
 
 AWKWARD = 'Say "hi"\\ {{id}}\n$(touch pwned); नमस्ते'

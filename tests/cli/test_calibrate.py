@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from sector_cli.workflows.calibrate import calibration
-from sector_cli.workflows.common.settings import load_settings
+from sector_cli.workflows.common.settings.schema import load_settings
 from tests.support import HEADERS, read_rows, write_bank
 
 CALIBRATED = Path("calibrated.toml")

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from sector_cli.workflows.common.settings import load_settings
+from sector_cli.workflows.common.settings.schema import load_settings
 from sector_cli.workflows.compare import compare_several
 from sector_cli.workflows.review import start_sitting
 from tests.support import (

@@ -7,7 +7,7 @@ import pytest
 
 from sector_cli import UsageError
 from sector_cli.cli import flags as command_line
-from sector_cli.workflows.common.settings import load_settings
+from sector_cli.workflows.common.settings.schema import load_settings
 from sector_cli.workflows.common.setup import make_pipeline
 from tests.support import write_bank
 

@@ -9,8 +9,8 @@ import pytest
 from distributed import Client
 
 import sector_cli
-from sector_cli.workflows.common.settings import Settings
-from sector_cli.workflows.run import run
+from sector_cli.workflows.common.settings.schema import Settings
+from sector_cli.workflows.run.running import run
 from tests.support import MINILM, ROOT, SAMPLE, free_port, is_listening, read_rows, wait_for, write_bank
 
 pytestmark = pytest.mark.cluster

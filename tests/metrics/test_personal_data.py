@@ -152,7 +152,7 @@ def test_explain_and_review_mask(cli):
 
 def test_weights_and_biases_gets_no_value(cli, monkeypatch):
     monkeypatch.setenv("WANDB_ERROR_REPORTING", "false")
-    monkeypatch.setattr("sector_cli.workflows.run.require_extra", lambda *unused: None)
+    monkeypatch.setattr("sector_cli.workflows.run.running.require_extra", lambda *unused: None)
     monkeypatch.setitem(sys.modules, "wandb", wandb := MagicMock())
     wandb.Table.MAX_ARTIFACT_ROWS = 10
     cli("run", bank(LEAK), *METRIC, "--wandb", "checks", "--forbid", "07700 900461")

@@ -7,7 +7,7 @@ import pytest
 
 import sector_cli
 from sector_cli.workflows.common.loading import load_bank
-from sector_cli.workflows.common.settings import load_settings
+from sector_cli.workflows.common.settings.schema import load_settings
 from sector_cli.workflows.common.setup import default_metrics
 from sector_cli.workflows.review import start_sitting
 from tests.support import BY_WORDS, chat_reply, data_in, opinion, read_record, read_rows, write_bank

@@ -5,7 +5,7 @@ import pytest
 from sector_cli.judge.parse.chunks import chunks_of
 from sector_cli.judge.parse.lookup import Lookup
 from sector_cli.workflows.common.loading import load_bank
-from sector_cli.workflows.common.settings import Settings
+from sector_cli.workflows.common.settings.schema import Settings
 from sector_cli.workflows.common.setup import default_metrics
 from tests.judge.literal_model import LiteralModel
 from tests.sources.documents import articles, chat, log, write

@@ -10,7 +10,7 @@ from itertools import pairwise
 
 import pytest
 
-from sector_cli.workflows.common.settings import load_settings
+from sector_cli.workflows.common.settings.schema import load_settings
 from sector_cli.workflows.draft.drafting import draft_bank
 from tests.sources.documents import articles, chat, log, write
 from tests.support import COMMAND, write_bank

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from sector_cli.workflows.common.notes import stated_in
+from sector_cli.workflows.check.notes import stated_in
 from tests.sources.documents import RETURNS, articles, pdf, write
 from tests.support import read_rows, write_bank
 

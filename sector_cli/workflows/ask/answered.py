@@ -9,9 +9,9 @@ from sector_cli.bank.roles import Role, own_header
 from sector_cli.bank.table import Table
 from sector_cli.errors import UsageError
 from sector_cli.remote.answer import BotAnswer
-from sector_cli.workflows.common.ask_settings import AskSettings
 from sector_cli.workflows.common.dialogue import Replies
 from sector_cli.workflows.common.old_answers import REUSED
+from sector_cli.workflows.common.settings.ask import AskSettings
 
 ERROR, NOTE = "Ask Error", "Ask Note"
 

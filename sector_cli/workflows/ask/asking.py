@@ -23,7 +23,7 @@ from sector_cli.workflows.ask.stale import without_stale_cells
 from sector_cli.workflows.common.dialogue import Conversation, Replies, bot_for, conversations_in, hold, values_of
 from sector_cli.workflows.common.loading import load_bank, path_of
 from sector_cli.workflows.common.old_answers import REUSED, journal_path
-from sector_cli.workflows.common.settings import Settings
+from sector_cli.workflows.common.settings.schema import Settings
 
 log = logging.getLogger(__name__)
 

@@ -23,7 +23,7 @@ from sector_cli.workflows.calibrate.configuration import Configuration, Proposal
 from sector_cli.workflows.calibrate.examples import Examples, labelled, mismatched, reviewed
 from sector_cli.workflows.calibrate.sector_search import TriedOptions, search_settings
 from sector_cli.workflows.common.loading import load_bank, load_reviews, path_of
-from sector_cli.workflows.common.settings import Settings
+from sector_cli.workflows.common.settings.schema import Settings
 from sector_cli.workflows.common.setup import default_metrics, make_pipeline
 
 _ROWS_TO_LABEL = 40

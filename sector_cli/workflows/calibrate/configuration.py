@@ -11,7 +11,7 @@ import tomli_w
 from sector_cli.engine.scoring.plan import Chosen
 from sector_cli.errors import UsageError
 from sector_cli.metrics.base import main_output
-from sector_cli.workflows.common.settings import Settings
+from sector_cli.workflows.common.settings.schema import Settings
 
 _OUR_MARK = "# Written by sector-eval calibrate."
 _MARK_OF_NO_LABELS = f"{_OUR_MARK} Its threshold comes from mismatched pairs, not from labels."

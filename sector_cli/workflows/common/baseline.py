@@ -21,7 +21,7 @@ from sector_cli.errors import UsageError
 from sector_cli.workflows.common.alerts import alert
 from sector_cli.workflows.common.flaky import good_tries, with_good_tries
 from sector_cli.workflows.common.results import load_result
-from sector_cli.workflows.common.settings import Settings
+from sector_cli.workflows.common.settings.schema import Settings
 
 log = logging.getLogger(__name__)
 

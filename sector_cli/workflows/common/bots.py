@@ -14,7 +14,7 @@ from sector_cli.remote.calls import Retrier
 from sector_cli.remote.command import CommandBot
 from sector_cli.remote.endpoint import Endpoint, read_headers
 from sector_cli.remote.urls import chat_url, check_url
-from sector_cli.workflows.common.ask_settings import HTTP_ONLY, AskSettings
+from sector_cli.workflows.common.settings.ask import HTTP_ONLY, AskSettings
 
 log = logging.getLogger(__name__)
 

@@ -8,8 +8,8 @@ from sector_cli.bank.tool_calls import described
 from sector_cli.remote.answer import BotAnswer
 from sector_cli.remote.bots import Bot, Turn
 from sector_cli.remote.calls import CallError
-from sector_cli.workflows.common.ask_settings import AskSettings
 from sector_cli.workflows.common.bots import make_bot
+from sector_cli.workflows.common.settings.ask import AskSettings
 
 #: The rows that share a session: the turns of a conversation, or a lone row.
 Conversation = Sequence[Row]

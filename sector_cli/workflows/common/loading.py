@@ -23,7 +23,7 @@ from sector_cli.engine.storage.record import drop_our_columns, recorded_roles
 from sector_cli.errors import UsageError
 from sector_cli.sources.chat_log import as_bank
 from sector_cli.workflows.common.old_answers import old_answers_in
-from sector_cli.workflows.common.settings import Settings
+from sector_cli.workflows.common.settings.schema import Settings
 
 log = logging.getLogger(__name__)
 

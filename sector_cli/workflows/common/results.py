@@ -10,7 +10,7 @@ from sector_cli.engine.storage.reading import read_record
 from sector_cli.engine.storage.restoring import restore
 from sector_cli.engine.storage.stored import Stored
 from sector_cli.workflows.common.loading import joined_column, named_columns_in, refuse_stale_responses
-from sector_cli.workflows.common.settings import Settings
+from sector_cli.workflows.common.settings.schema import Settings
 
 
 def load_result(path: Path, settings: Settings) -> tuple[Bank, Stored | None]:

@@ -27,7 +27,7 @@ from sector_cli.engine.storage.record import (
     row_hashes,
 )
 from sector_cli.reports.formats import renderer_for
-from sector_cli.workflows.common.settings import Settings
+from sector_cli.workflows.common.settings.schema import Settings
 
 
 def result_files(output: Path) -> list[Path]:

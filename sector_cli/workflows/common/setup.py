@@ -19,8 +19,8 @@ from sector_cli.models.cache import Cache
 from sector_cli.models.runtime import Runtime
 from sector_cli.models.store import Models
 from sector_cli.sources.chat_log import SYSTEM
-from sector_cli.workflows.common.settings import Settings
-from sector_cli.workflows.common.settings_layers import SHARED_BY_METRICS
+from sector_cli.workflows.common.settings.layers import SHARED_BY_METRICS
+from sector_cli.workflows.common.settings.schema import Settings
 
 
 def default_metrics(bank: Bank, settings: Settings) -> list[str]:

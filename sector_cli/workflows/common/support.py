@@ -10,7 +10,7 @@ from sector_cli.bank.roles import Role
 from sector_cli.engine.scoring.plan import Chosen, build
 from sector_cli.engine.scoring.rows import score_rows
 from sector_cli.metrics.base import Score
-from sector_cli.workflows.common.settings import Settings
+from sector_cli.workflows.common.settings.schema import Settings
 from sector_cli.workflows.common.setup import make_models, make_plan
 
 _ROWS_AT_ONCE = 16

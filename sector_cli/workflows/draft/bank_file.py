@@ -23,7 +23,7 @@ from sector_cli.errors import UsageError
 from sector_cli.sources.documents import Documents
 from sector_cli.sources.places import Places
 from sector_cli.workflows.common.loading import named_columns_in
-from sector_cli.workflows.common.settings import Settings
+from sector_cli.workflows.common.settings.schema import Settings
 from sector_cli.workflows.draft.rows import Drafted, InBank, id_of
 
 log = logging.getLogger(__name__)

@@ -17,7 +17,7 @@ from sector_cli.sources.passages import Excerpt, Index, passages_of
 from sector_cli.sources.sections import Section
 from sector_cli.text.display import counted
 from sector_cli.text.language import detect
-from sector_cli.workflows.common.settings import Settings
+from sector_cli.workflows.common.settings.schema import Settings
 from sector_cli.workflows.common.support import Claim, SupportJudge
 from sector_cli.workflows.draft.merging import leaders_of
 from sector_cli.workflows.draft.prompts import Kind, Written, is_answered, write_question

@@ -11,7 +11,7 @@ from sector_cli.sources.sections import Section
 from sector_cli.text.display import counted
 from sector_cli.validation import validate
 from sector_cli.workflows.common.bars import Bars
-from sector_cli.workflows.common.settings import Settings
+from sector_cli.workflows.common.settings.schema import Settings
 from sector_cli.workflows.draft.bank_file import BankFile
 from sector_cli.workflows.draft.by_llm import Writer
 from sector_cli.workflows.draft.faqs import draft_faqs

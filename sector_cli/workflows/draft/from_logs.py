@@ -19,7 +19,7 @@ from sector_cli.text.display import counted
 from sector_cli.validation import validate
 from sector_cli.workflows.common.bars import Bars
 from sector_cli.workflows.common.loading import named_columns_in
-from sector_cli.workflows.common.settings import Settings
+from sector_cli.workflows.common.settings.schema import Settings
 from sector_cli.workflows.common.setup import make_models
 from sector_cli.workflows.draft.merging import leaders_of
 from sector_cli.workflows.draft.rows import DEFAULT_ROWS, Draft, Drafted, InBank

@@ -6,7 +6,7 @@ from sector_cli.models import defaults
 from sector_cli.models.store import Models
 from sector_cli.sources.twins import leaders_by_meaning, wording_of
 from sector_cli.text.language import ENGLISH
-from sector_cli.workflows.common.settings import Settings
+from sector_cli.workflows.common.settings.schema import Settings
 
 
 def leaders_of(questions: Sequence[str], language: str, settings: Settings, models: Models) -> list[int]:

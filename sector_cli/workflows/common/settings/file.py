@@ -7,7 +7,7 @@ from typing import Any
 
 from sector_cli.errors import UsageError, first_line, unknown
 
-_PRESETS = Path(__file__).parents[2] / "presets"
+_PRESETS = Path(__file__).parents[3] / "presets"
 
 
 def read_configuration(config: Path) -> dict[str, Any]:

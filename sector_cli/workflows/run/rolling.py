@@ -8,7 +8,7 @@ from sector_cli.analysis.gating.gates import LLM_JUDGE, OUTAGE, Gate
 from sector_cli.engine.result import Result
 from sector_cli.engine.storage.reading import read_head
 from sector_cli.workflows.common.alerts import alert
-from sector_cli.workflows.common.keeping import keep_a_copy
+from sector_cli.workflows.run.keeping import keep_a_copy
 
 
 def failed_output(output: Path) -> Path:

@@ -11,10 +11,10 @@ from sector_cli.bank.roles import ROLES, Role
 from sector_cli.engine.verdicts.llm_settings import LlmSettings
 from sector_cli.errors import unknown
 from sector_cli.validation import File, validate
-from sector_cli.workflows.common.ask_settings import AskSettings
-from sector_cli.workflows.common.draft_settings import DraftSettings
-from sector_cli.workflows.common.settings_file import read_configuration
-from sector_cli.workflows.common.settings_layers import from_file, from_flags, merged
+from sector_cli.workflows.common.settings.ask import AskSettings
+from sector_cli.workflows.common.settings.draft import DraftSettings
+from sector_cli.workflows.common.settings.file import read_configuration
+from sector_cli.workflows.common.settings.layers import from_file, from_flags, merged
 
 DEFAULT_FILE = Path("sector-eval.toml")
 

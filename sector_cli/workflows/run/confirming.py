@@ -19,7 +19,7 @@ from sector_cli.remote.calls import CallError, in_parallel
 from sector_cli.remote.urls import public_url
 from sector_cli.workflows.common.alerts import alert
 from sector_cli.workflows.common.dialogue import Replies, bot_for, conversations_in, hold
-from sector_cli.workflows.common.settings import Settings
+from sector_cli.workflows.common.settings.schema import Settings
 
 log = logging.getLogger(__name__)
 

@@ -17,10 +17,10 @@ from sector_cli.sources.places import Place, Places
 from sector_cli.sources.sections import Section
 from sector_cli.text.display import quoted
 from sector_cli.text.split import alternatives, comparable, sentences, words
+from sector_cli.workflows.check.notes import stated_in
 from sector_cli.workflows.common.bars import Bars
 from sector_cli.workflows.common.loading import path_of
-from sector_cli.workflows.common.notes import stated_in
-from sector_cli.workflows.common.settings import Settings
+from sector_cli.workflows.common.settings.schema import Settings
 from sector_cli.workflows.common.support import Claim, SourceSupport, SupportJudge
 
 Status = Literal["ok", "contradicted", "not found", "source gone"]

@@ -21,14 +21,14 @@ from sector_cli.metrics.base import Metric
 from sector_cli.reports.formats import renderer_for
 from sector_cli.reports.masking import mask_for
 from sector_cli.reports.weights_and_biases import log_run
-from sector_cli.workflows.common.history import append, entry_for, read_history
-from sector_cli.workflows.common.keeping import keep_reviews_in
 from sector_cli.workflows.common.lapses import alert_on_lapses
 from sector_cli.workflows.common.loading import load_bank, load_reviews, path_of
-from sector_cli.workflows.common.rolling import Destination, choose_output, failed_output, keep_replaced_baseline
 from sector_cli.workflows.common.saving import result_files, save_reports, save_result
-from sector_cli.workflows.common.settings import Settings, load_settings
+from sector_cli.workflows.common.settings.schema import Settings, load_settings
 from sector_cli.workflows.common.setup import pipeline_for
+from sector_cli.workflows.run.history import append, entry_for, read_history
+from sector_cli.workflows.run.keeping import keep_reviews_in
+from sector_cli.workflows.run.rolling import Destination, choose_output, failed_output, keep_replaced_baseline
 
 log = logging.getLogger(__name__)
 
@@ -62,7 +62,7 @@ def run(source: Any, settings: Settings, progress: Progress | None = None) -> Ev
         baseline = open_baseline(settings.baseline, path_of(source), settings, rolling)
     confirmer = None
     if settings.confirm:
-        from sector_cli.workflows.common.confirming import Confirmer
+        from sector_cli.workflows.run.confirming import Confirmer
 
         confirmer = Confirmer(bank, settings, pipeline)
     reviews = load_reviews(settings.reviews, settings) if settings.reviews else None

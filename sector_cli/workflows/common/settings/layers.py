@@ -7,7 +7,7 @@ from typing import Any
 
 from sector_cli.engine.storage.old_formats import is_a_metrics_table
 from sector_cli.errors import UsageError
-from sector_cli.workflows.common.ask_settings import displaced_by
+from sector_cli.workflows.common.settings.ask import displaced_by
 
 #: Settings that are also options of a metric. Its own wins, unless the file has it and a flag has the setting.
 SHARED_BY_METRICS = {"language", "refusal_phrases"}

@@ -1,0 +1,1 @@
+"""The `check` command, where it holds a bank against documents."""

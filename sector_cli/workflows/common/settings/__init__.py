@@ -1,0 +1,1 @@
+"""Flags and the configuration file, merged once into one typed object."""
