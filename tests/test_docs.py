@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from sector_cli.workflows.common.settings import Settings, load_settings
+from sector_cli.workflows.common.settings.schema import Settings, load_settings
 from tests.cli_reference import reference
 from tests.support import ROOT
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import grimp
 import pytest
 
-from sector_cli.workflows.common.settings import load_settings
+from sector_cli.workflows.common.settings.schema import load_settings
 from tests.support import ROOT
 
 

@@ -8,7 +8,7 @@ import pytest
 
 from sector_cli.bank.lists import as_list
 from sector_cli.workflows.common.loading import load_bank
-from sector_cli.workflows.common.settings import Settings
+from sector_cli.workflows.common.settings.schema import Settings
 from tests.support import HEADERS, read_rows, write_bank
 
 LISTS = [

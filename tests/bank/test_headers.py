@@ -8,7 +8,7 @@ from sector_cli import UsageError
 from sector_cli.bank.hints import Hints
 from sector_cli.bank.reading import frame_to_table, read_table
 from sector_cli.workflows.common.loading import load_bank
-from sector_cli.workflows.common.settings import Settings
+from sector_cli.workflows.common.settings.schema import Settings
 from tests.support import HEADERS, read_rows, write_bank
 
 EXACT = ("-m", "exact_match", "--pass-if", "exact_match.score>=1")

@@ -3,7 +3,7 @@
 import pytest
 
 from sector_cli.workflows.common.loading import load_bank
-from sector_cli.workflows.common.settings import Settings
+from sector_cli.workflows.common.settings.schema import Settings
 
 POSITIONS = {"question": "#1", "expected": "#2", "response": "#3"}
 

@@ -5,7 +5,7 @@ import pytest
 
 from sector_cli import UsageError
 from sector_cli.workflows.common.loading import load_bank
-from sector_cli.workflows.common.settings import Settings
+from sector_cli.workflows.common.settings.schema import Settings
 from tests.support import EXACT, read_rows, write_bank
 
 ANSWER = "(1) Pay.\n\nThen wait."

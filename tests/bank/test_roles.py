@@ -7,7 +7,7 @@ from sector_cli import UsageError
 from sector_cli.bank.roles import assign
 from sector_cli.bank.table import Table
 from sector_cli.workflows.common.loading import load_bank
-from sector_cli.workflows.common.settings import Settings
+from sector_cli.workflows.common.settings.schema import Settings
 from tests.support import read_rows, write_bank
 
 

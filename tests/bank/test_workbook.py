@@ -12,7 +12,7 @@ from sector_cli.bank import limits
 from sector_cli.bank.hints import Hints
 from sector_cli.bank.reading import read_table
 from sector_cli.workflows.common.loading import load_bank
-from sector_cli.workflows.common.settings import Settings
+from sector_cli.workflows.common.settings.schema import Settings
 from tests.support import HEADERS
 
 
