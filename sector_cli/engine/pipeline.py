@@ -182,7 +182,7 @@ class Pipeline:
         labels = defaultdict(list)
         for chosen in self.metrics:
             with chosen.blamed():
-                if caution := chosen.metric.caution(bank, bank.table.name):
+                if caution := chosen.metric.caution_about_bank(bank, bank.table.name):
                     labels[caution].append(chosen.label)
         return [f"{', '.join(some)}: {caution}" for caution, some in labels.items()]
 

@@ -144,7 +144,7 @@ class Metric:
         """The context as the LLM is shown it."""
         return row.context
 
-    def caution(self, rows: Iterable[Row], bank_name: str) -> str | None:
+    def caution_about_bank(self, rows: Iterable[Row], bank_name: str) -> str | None:
         """A warning that the metric does not suit this bank. Where several give the same one, it is told once."""
         return None
 

@@ -119,7 +119,7 @@ class ItemMatch(Metric):
             for item, row, best in zip(items, cosines, cosines.argmax(axis=1), strict=True)
         ]
 
-    def caution(self, rows: Iterable[Row], bank_name: str) -> str | None:
+    def caution_about_bank(self, rows: Iterable[Row], bank_name: str) -> str | None:
         if self.options.split != "comma":
             return None
         prose = [_is_prose(row.response) for row in rows if row.response.strip()]
