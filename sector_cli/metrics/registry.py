@@ -19,12 +19,18 @@ log = logging.getLogger(__name__)
 
 GROUP = "sector_eval.metrics"
 HF_PREFIX = "hf:"
+#: These built-ins give way to a plugin of their name, which may be older than they are. So must each new one.
+GIVING_WAY = {"rubric", "reply_language", "citations", "context_recall", "tool_calls", "personal_data"}
 
 
 @cache
 def _entry_points() -> list[EntryPoint]:
-    # Ours come last, so that no plugin can take a built-in's name.
-    return sorted(entry_points(group=GROUP), key=lambda point: point.module.startswith("sector_cli."))
+    """Of two with one name, the later wins."""
+    return sorted(entry_points(group=GROUP), key=lambda point: _is_ours(point) != (point.name.casefold() in GIVING_WAY))
+
+
+def _is_ours(point: EntryPoint) -> bool:
+    return point.module.startswith("sector_cli.")
 
 
 class Registry:
@@ -47,7 +53,8 @@ class Registry:
 
     def _add_file(self, file: Path) -> None:
         for metric in _load_file(file):
-            if (name := metric.name.casefold()) in self._loaders:
+            name = metric.name.casefold()
+            if name in self.from_files or (name in self._loaders and name not in GIVING_WAY):
                 raise UsageError(f"The plugin {file} defines '{metric.name}', a name that is taken. Rename it.")
             self._loaders[name] = partial(lambda found: found, metric)
             self.from_files.append(name)

@@ -1,11 +1,13 @@
 import json
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import pytest
 
 import sector_cli
+from sector_cli.metrics.registry import GIVING_WAY, GROUP
 from tests.support import ROOT, SAMPLE, read_record, read_rows, write_bank
 
 EXAMPLE = ROOT / "examples" / "plugin"
@@ -47,6 +49,35 @@ def test_an_installed_plugin_beside_a_broken_one(cli):
     assert read_rows()[1]["brevity.words"] == "4.0"
     listing = cli.process("metrics", PYTHONPATH="site")
     assert "brevity" in listing.out and "'wobbly' (nowhere:Metric) is broken" in listing.err
+
+
+def plugin_named(name):
+    header = f"from sector_cli import *\nclass Mine(Metric):\n    name = {name!r}\n    caution = 'Its own word'\n"
+    return f"{header}    def score(self, rows):\n        return [Score({{'score': 0.25}}) for row in rows]\n"
+
+
+@pytest.mark.parametrize("name", sorted(GIVING_WAY))
+def test_a_plugin_keeps_a_name_that_a_later_built_in_has(cli, name):
+    Path("mine.py").write_text(plugin_named(name))
+    cli("run", write_bank(ROWS), "--plugin", "mine.py", "-m", name)
+    assert read_rows()[0][f"{name}.score"] == "0.25"
+
+
+def test_an_installed_plugin_keeps_such_a_name_too(cli):
+    (installed := Path("site/mine-1.0.dist-info")).mkdir(parents=True)
+    Path("site/mine.py").write_text(plugin_named("personal_data"))
+    (installed / "METADATA").write_text("Name: mine\nVersion: 1.0\n")
+    (installed / "entry_points.txt").write_text("[sector_eval.metrics]\npersonal_data = mine:Mine\n")
+    cli.process("run", write_bank(ROWS), "-m", "personal_data", PYTHONPATH="site")
+    assert read_rows()[0]["personal_data.score"] == "0.25"
+
+
+def test_only_the_built_ins_of_the_first_release_reserve_their_names():
+    first = """correctness faithfulness sector embedding bert glove bge_large bleu bleurt bleu_score rouge_score chrf
+    meteor gleu bert_score exact_match hit_at_k mrr_at_k map_at_k basic_score instruction_following ragas
+    Bert_metric Glove_metric Bge_large_metric"""
+    ours = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["entry-points"][GROUP]
+    assert ours.keys() - GIVING_WAY == set(first.split())
 
 
 @pytest.mark.parametrize("code", ["import nowhere", "def (", "raise SystemExit(1)", "x = 1"])
