@@ -28,8 +28,16 @@ def as_list(cell: str) -> list[object] | None:
     return None
 
 
+def is_as_numpy_prints(cell: str) -> bool:
+    return as_list(cell) is not None and _with_commas(cell) != cell
+
+
 def _python(text: str) -> object:
-    return ast.literal_eval(_END_OF_AN_ITEM.sub(r"\g<0>,", _ARRAY.sub("", text)))
+    return ast.literal_eval(_with_commas(text))
+
+
+def _with_commas(text: str) -> str:
+    return _END_OF_AN_ITEM.sub(r"\g<0>,", _ARRAY.sub("", text))
 
 
 def joined(cell: str, separator: str) -> str:

@@ -27,6 +27,8 @@ _LAST_RESORT: dict[Role, tuple[str, ...]] = {
 }
 # What was retrieved is often the context too, and what is relevant the expected answer.
 _SHARED: tuple[Role, ...] = ("retrieved", "relevant")
+# A bank may have such columns for its owner's sake alone, so a tie does not stop it from being scored.
+_SPARED_ON_A_TIE: tuple[Role, ...] = ("latency", "first_token", "expected_tools", "tool_calls")
 # "Refund policy.pdf, p. 3", "['a.md', 'b.md']" or an address.
 _NAMES_A_FILE = regex.compile(
     r"(?i)(?:https?|s3|gs|file)://\S+|.*\.(?:pdf|docx?|txt|md|mdx|rst|html?|xlsx?|csv|pptx?|json|xml|rtf|odt|epub)"
@@ -59,9 +61,9 @@ def assign(table: Table, chosen: Mapping[Role, str], answer_is: Role | None = No
     roles = {role: find_column(table, name, flag_for(role)) for role, name in chosen.items() if name}
     candidates = _candidates(table, roles, answer_is)
     for role in ROLES:
-        if role not in chosen and candidates[role]:
-            roles[role] = _settle(table, role, candidates[role])
-            _remark_on_hidden(table, role, roles[role], candidates[role])
+        if role not in chosen and candidates[role] and (winner := _settle(table, role, candidates[role])) is not None:
+            roles[role] = winner
+            _remark_on_hidden(table, role, winner, candidates[role])
     for role, column in _second_roles(table, roles):
         if role not in chosen:
             roles.setdefault(role, column)
@@ -130,7 +132,7 @@ def _holds_file_names(table: Table, index: int) -> bool:
     return names > len(cells) / 2
 
 
-def _settle(table: Table, role: Role, candidates: Candidates) -> int:
+def _settle(table: Table, role: Role, candidates: Candidates) -> int | None:
     best_rank = min(candidates.values())
     places = sorted(index for index, rank in candidates.items() if rank == best_rank)
     for winner in ("retrievalcontext", key(own_header(role))):
@@ -142,10 +144,12 @@ def _settle(table: Table, role: Role, candidates: Candidates) -> int:
     if len(places) > 1 and any(table.column(index) != table.column(places[0]) for index in places[1:]):
         names = [table.headers[index] for index in places]
         example = names[0] if key(names[0]) != key(names[1]) else f"#{places[0] + 1}"
-        raise UsageError(
-            f"In {table.name}, {name_columns(table, places)} could each be the {role}. "
-            f"Choose one: {flag_for(role)} '{example}'"
-        )
+        tie = f"In {table.name}, {name_columns(table, places)} could each be the {role}."
+        remedy = f"Choose one: {flag_for(role)} '{example}'"
+        if role not in _SPARED_ON_A_TIE:
+            raise UsageError(f"{tie} {remedy}")
+        _remark(table, f"{tie} Neither is read. {remedy}")
+        return None
     return places[0]
 
 
@@ -156,11 +160,12 @@ def name_columns(table: Table, places: list[int]) -> str:
 def _remark_on_hidden(table: Table, role: Role, winner: int, candidates: Candidates) -> None:
     named = name_columns(table, [winner])
     if winner in table.hidden:
-        remark = f"The {role} is read from the hidden column {named} of {table.name}."
+        _remark(table, f"The {role} is read from the hidden column {named} of {table.name}.")
     elif hidden := sorted(table.hidden.intersection(candidates)):
-        remark = f"The {role} is read from {named}, and not the hidden {name_columns(table, hidden)}."
-    else:
-        return
+        _remark(table, f"The {role} is read from {named}, and not the hidden {name_columns(table, hidden)}.")
+
+
+def _remark(table: Table, remark: str) -> None:
     if remark not in table.remarks:
         table.remarks.append(remark)
 

@@ -6,6 +6,8 @@ Beside bank.csv and settings.toml, 3f7c416 and 608c31d wrote them by these comma
     calibrate bank.csv -c settings.toml --label-column Label
     run bank.csv -c calibrated.toml -o calibrated.csv
 
+608c31d wrote each result in cells_0_2_0 by `run NAME.csv -c NAME.toml -o NAME.result.csv`.
+
 608c31d wrote llm_0_2_0 against a loopback server with the script `bot_and_llm`, by these commands.
 
     ask bank.csv -c settings.toml
@@ -27,8 +29,8 @@ NIGHTLY = ("run", "bank.csv", "-c", "settings.toml", "--baseline", "result.csv",
 SINCE_THEN = "for exact_match, version was '1' and is '2'"
 
 
-def left_by(release):
-    shutil.copytree(ROOT / "tests" / "fixtures" / f"nightly_{release}", ".", dirs_exist_ok=True)
+def left_by(release, job="nightly"):
+    shutil.copytree(ROOT / "tests" / "fixtures" / f"{job}_{release}", ".", dirs_exist_ok=True)
 
 
 @pytest.fixture(params=["0_1_0", "0_2_0"])
@@ -85,6 +87,21 @@ def test_the_history_goes_on_and_marks_only_what_changed():
     old, new = map(json.loads, Path("history.jsonl").read_text().splitlines()[1:])
     old["signatures"]["exact_match"]["version"] = "2"
     assert new == {**old, "created": new["created"]}
+
+
+@pytest.mark.parametrize("name", ["tool_results", "numpy_lists"])
+def test_cells_that_are_now_read_otherwise_neither_break_nor_mend_a_row(cli, name):
+    left_by("0_2_0", "cells")
+    now = sector_cli.evaluate(f"{name}.csv", config=f"{name}.toml", baseline=f"{name}.result.csv", output="now.csv")
+    assert now.verdicts != [row["Verdict"] for row in read_rows(f"{name}.result.csv")]
+    assert not now.changes.broken and not now.changes.fixed
+    assert "earlier release" in sector_cli.compare(f"{name}.result.csv", "now.csv").result.warnings[-1]
+
+
+def test_two_columns_that_could_be_the_tool_calls_stop_nothing(cli):
+    left_by("0_2_0", "cells")
+    assert sector_cli.compare("tie.result.csv", "tie.result.csv").verdicts == ["pass", "fail"]
+    assert "Neither is read" in cli("run", "tie.csv", "-c", "tie.toml", "--baseline", "tie.result.csv").err
 
 
 def bot_and_llm(request):

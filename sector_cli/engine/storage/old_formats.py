@@ -10,7 +10,11 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import regex
 
+from sector_cli.bank.bank import Bank
+from sector_cli.bank.formats import assertions, deepeval
+from sector_cli.bank.lists import is_as_numpy_prints
 from sector_cli.bank.reviews import HEADERS
+from sector_cli.bank.tool_calls import results_in
 from sector_cli.engine.evidence import EvidenceFile
 from sector_cli.engine.storage.record import Head
 from sector_cli.engine.verdicts.outcome import FORBIDDEN_TEXT, REQUIRED_TEXT, RESPONSE, REVIEW, Fault, Outcome
@@ -24,7 +28,7 @@ if TYPE_CHECKING:  # These load numpy, which reading a bank or the settings does
 Part = TypeVar("Part", bound=Head)
 
 #: Settings that 0.1.0 lacked, so that a metric could have one as its label.
-_LATER_SETTINGS = ("judge", "ask", "draft", "sources")
+_LATER_SETTINGS = ("judge", "ask", "draft")
 
 # Format 1 kept its faults only as prose. This is that release's wording, and does not follow today's messages.
 _JUDGES = ("correctness", "faithfulness")
@@ -64,14 +68,24 @@ def upgraded_record(record: Part) -> Part:
 
 def upgraded(stored: "Stored", evidence: EvidenceFile | None) -> "Stored":
     """`stored` was read as if today's release had written it. `evidence` is the file that lies beside it."""
+    if stored.record.sector_eval_version in ("0.1.0", "0.2.0"):
+        stored = replace(stored, is_outdated=_has_cells_now_read_otherwise(stored.result.bank))
     if stored.record.format_version == 1:
         return _from_format_1(stored, evidence)
     return replace(stored, result=_with_overruled_faults(stored.result))
 
 
 def read_texts_differently(one: "Stored", other: "Stored") -> bool:
-    """Two results of one format had the same rule, even if it is not today's."""
-    return one.record.format_version != other.record.format_version and (one.is_outdated or other.is_outdated)
+    """Two results of one release had the same rule, even if it is not today's."""
+    releases = {(stored.record.format_version, stored.record.sector_eval_version) for stored in (one, other)}
+    return len(releases) > 1 and (one.is_outdated or other.is_outdated)
+
+
+def _has_cells_now_read_otherwise(bank: Bank) -> bool:
+    """Before 0.3.0, tools' results were no context, and assertions and some lists were taken as plain text."""
+    headers, texts = bank.table.headers, [*bank.cells_of("expected"), *bank.cells_of("context")]
+    is_an_export = bool(assertions.assertion_columns(headers) or deepeval.context_columns(headers))
+    return is_an_export or any(map(is_as_numpy_prints, texts)) or any(map(results_in, bank.cells_of("tool_calls")))
 
 
 def _with_overruled_faults(result: "Result") -> "Result":
@@ -96,7 +110,7 @@ def _from_format_1(stored: "Stored", evidence: EvidenceFile | None) -> "Stored":
         outcomes=[_outcome(old, index, is_edited) for index in range(len(old))],
         evidence=evidence if evidence and not is_edited and evidence.rows == len(old) else None,
     )
-    return replace(stored, result=result, edited_rows=[], is_outdated=_is_outdated(result))
+    return replace(stored, result=result, edited_rows=[], is_outdated=stored.is_outdated or _is_outdated(result))
 
 
 def _judges_facts(metric: "MetricResult", result: "Result") -> bool:

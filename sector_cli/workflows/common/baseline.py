@@ -96,11 +96,11 @@ def _with_tool_columns(old: Bank, new: Bank) -> Bank:
 
 
 def _lacking(old: Result, new: Result) -> list[str]:
-    return [f"an earlier release did not give {key}" for key in new.scores if key not in old.scores]
+    return [f"its run did not give {key}" for key in new.scores if key not in old.scores]
 
 
 def _reviews_for(baseline: Baseline, new: Result) -> Reviews:
-    """This run's; and the baseline's own, except those that hold for a row which this run left to the judge."""
+    """This run's; and the baseline's own, except those that hold for a row which this run did not review."""
     given = new.reviews or {}
     earlier = applied_reviews(baseline.stored.result, given) if baseline.stored else {}
     dropped = {index: key for index, key in deciding_reviews(new, earlier).items() if index not in new.reviewed}
@@ -110,7 +110,7 @@ def _reviews_for(baseline: Baseline, new: Result) -> Reviews:
         alert(
             new,
             f"The reviews in the baseline {baseline.path} were set aside for {rows}, since this run was given {cause}. "
-            "Both sides have the judge's verdict there. To keep them, name their file with --reviews.",
+            "Neither side uses a review there. To keep them, name their file with --reviews.",
         )
     set_aside = set(dropped.values())
     return {**{key: review for key, review in earlier.items() if key not in set_aside}, **given}
