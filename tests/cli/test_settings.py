@@ -100,3 +100,27 @@ def test_what_names_no_file_gets_a_message(cli, start, name):
     write_bank([("q", "a", "a")])
     Path("folder").mkdir()
     cli(*start.split(), name, code=2)
+
+
+@pytest.mark.parametrize("label", ["causes", "confirm", "history", "max_latency", "sources", "draft"])
+def test_a_metric_may_have_a_settings_name_for_its_label(label):
+    settings = configured(f'metrics = ["{label}"]\n[{label}]\nmetric = "exact_match"', {})
+    (chosen,) = make_pipeline(settings, ["expected", "response"], []).metrics
+    assert (chosen.label, chosen.metric.name) == (label, "exact_match")
+
+
+def test_a_metrics_table_is_known_in_any_case():
+    settings = configured('[Personal_Data]\nregions = ["GB"]\n["hf:Mine.py"]', {}, ["PERSONAL_DATA.allow=[]"])
+    assert settings.options == {"personal_data": {"regions": ["GB"], "allow": []}, "hf:Mine.py": {}}
+
+
+@pytest.mark.parametrize("text", ["no_llm = true", 'log = "chats.jsonl"'])
+@pytest.mark.parametrize("flags", [{"draft": {"llm_url": "http://llm"}}, {"judge": {"url": "http://llm"}}])
+def test_a_flag_that_names_an_llm_wins_over_the_files_way_of_drafting(text, flags):
+    draft = configured(f'[judge]\nurl = "http://other"\nmodel = "m"\n[draft]\n{text}', flags).draft
+    assert not draft.no_llm and not draft.log
+
+
+def test_a_slip_under_the_drafting_llm_is_told_at_once():
+    with pytest.raises(UsageError, match=r"draft\.llm\.max_tokens"):
+        configured("[draft.llm]\nmax_token = 5", {})

@@ -13,20 +13,20 @@ from sector_cli.workflows.common.settings.ask import displaced_by
 SHARED_BY_METRICS = {"language", "refusal_phrases"}
 _TABLES = ("columns", "judge", "ask", "draft", "options")
 
-Table = dict[str, Any]
+Keys = dict[str, Any]
 
 
 @dataclass
 class Layer:
     """What one source says. Only its shape is checked."""
 
-    plain: Table
-    columns: Table
-    judge: Table
-    ask: Table
-    draft: Table
+    plain: Keys
+    columns: Keys
+    judge: Keys
+    ask: Keys
+    draft: Keys
     #: By metric. Of two spellings of one metric, the later wins.
-    options: dict[str, Table]
+    options: dict[str, Keys]
 
     @classmethod
     def of(cls, given: Mapping[str, Any]) -> "Layer":
@@ -37,12 +37,12 @@ class Layer:
         return cls(_without(given, _TABLES), columns, judge, ask, draft, by_metric)
 
 
-def from_file(content: Mapping[str, Any], settings: Collection[str]) -> Layer:
-    """A table that is none of the `settings` holds the options of the metric that it is named for."""
+def from_file(content: Mapping[str, Any]) -> Layer:
+    """A table that is none of our own holds the options of the metric that it is named for."""
     of_metrics = {
         name: table
         for name, table in content.items()
-        if isinstance(table, dict) and (name not in settings or is_a_metrics_table(name, table, content.get("metrics")))
+        if isinstance(table, dict) and (name not in _TABLES or is_a_metrics_table(name, table, content.get("metrics")))
     }
     layer = Layer.of(_without(content, of_metrics))
     layer.options.update(of_metrics)
@@ -60,10 +60,12 @@ def from_flags(flags: Mapping[str, Any], assignments: Sequence[str], file: Layer
     return layer
 
 
-def merged(file: Layer, flags: Layer) -> Table:
+def merged(file: Layer, flags: Layer) -> Keys:
     """A flag takes the place of the file's key, and of the keys that cannot go with it."""
     shared = SHARED_BY_METRICS & flags.plain.keys()
-    options = {name: _without(table, shared) for name, table in file.options.items()}
+    options: dict[str, Keys] = {}
+    for name, table in file.options.items():
+        _add_options(options, name, _without(table, shared))
     for name, table in flags.options.items():
         _add_options(options, name, table)
     return {
@@ -72,12 +74,12 @@ def merged(file: Layer, flags: Layer) -> Table:
         "columns": file.columns | flags.columns,
         "judge": (file.judge | flags.judge) or None,
         "ask": _without(file.ask, displaced_by(flags.ask, file.ask)) | flags.ask,
-        "draft": file.draft | flags.draft,
+        "draft": _without(file.draft, _displaced_drafting(flags)) | flags.draft,
         "options": options,
     }
 
 
-def _displaced_gates(flags: Table) -> set[str]:
+def _displaced_gates(flags: Keys) -> set[str]:
     """A test and a count of failures replace each other."""
     displaced: set[str] = set()
     if "max_new_failures" in flags or flags.get("confirm"):
@@ -87,22 +89,28 @@ def _displaced_gates(flags: Table) -> set[str]:
     return displaced
 
 
-def _add_options(options: dict[str, Table], name: str, table: Table) -> None:
+def _displaced_drafting(flags: Layer) -> set[str]:
+    """A flag that names an LLM asks for it to be used."""
+    return {"no_llm", "log"} if "llm_url" in flags.draft or "url" in flags.judge else set()
+
+
+def _add_options(options: dict[str, Keys], name: str, table: Keys) -> None:
     """The metric's table moves to the end, so that it also wins over one for another spelling."""
+    name = name if name.casefold().startswith("hf:") else name.casefold()  # That is a path, or a name on the hub.
     options[name] = options.pop(name, {}) | table
 
 
-def _without(table: Mapping[str, Any], keys: Collection[str]) -> Table:
+def _without(table: Mapping[str, Any], keys: Collection[str]) -> Keys:
     return {key: value for key, value in table.items() if key not in keys}
 
 
-def _table(name: str, given: Any) -> Table:
+def _table(name: str, given: Any) -> Keys:
     if given and not isinstance(given, Mapping):
         raise UsageError(f"{name} must be a table of settings, as under [{name}] in a configuration.")
     return dict(given or {})
 
 
-def _assignment(text: str) -> tuple[str, Table]:
+def _assignment(text: str) -> tuple[str, Keys]:
     target, equals, value = text.partition("=")
     metric, _, option = target.strip().rpartition(".")
     if not (equals and metric and option):

@@ -87,5 +87,5 @@ class Settings(GateSettings):
 
 def load_settings(config: Path | None, flags: Mapping[str, Any], assignments: Sequence[str] = ()) -> Settings:
     """`assignments` are the values of --set."""
-    file = from_file(read_configuration(config) if config else {}, Settings.model_fields)
+    file = from_file(read_configuration(config) if config else {})
     return validate(Settings, merged(file, from_flags(flags, assignments, file)))
