@@ -39,7 +39,7 @@ _BOT = [
     flag("--command", metavar="COMMAND", help="Run this, with the question on its input."),
     flag("--concurrency", type=int, metavar="N", help="Calls at once. Default: 4."),
     flag("--timeout", type=float, metavar="SECONDS", help="For one try, to the last byte. Default: 60."),
-    flag("--retries", type=int, metavar="N", help="Further tries after a passing failure. Default: 3."),
+    flag("--retries", type=int, metavar="N", help="Further tries after a temporary failure. Default: 3."),
     flag("--repeat", type=int, metavar="N", help="Ask each question N times, with a row for each try."),
     file_flag("--output", "-o", help="Default: answered.csv."),
     switch("--fresh", help="Ask every question, even after an unfinished run."),
@@ -58,8 +58,8 @@ _PARAMETERS = [
 def command(bank: str, quiet: bool, **given: Any) -> None:
     """Collect the chatbot's responses, ready for 'run'.
 
-    Every flag is also a key under [ask] in the configuration. Exits 3 if any call failed. The file is still written,
-    and the same command then retries only those rows.
+    The flags for the bot are also keys under [ask] in the configuration. Exits 3 if any call failed. The file is
+    still written, and the same command then retries only those rows.
     """
     import statistics
 

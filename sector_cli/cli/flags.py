@@ -27,7 +27,7 @@ def switch(*names: str, help: str) -> click.Option:
 
 BANK = click.Argument(["bank"], metavar="BANK", help="CSV, TSV, XLSX, JSON or JSON Lines; - for standard input.")
 CONFIG = file_flag("--config", "-c", help="TOML or JSON; or the preset swiftchat. Default: sector-eval.toml.")
-QUIET = switch("--quiet", "-q", help="Print nothing on success, unless a gate is in doubt.")
+QUIET = switch("--quiet", "-q", help="Print nothing on success, except a warning that success may mislead.")
 RAW_CELLS = switch("--raw-cells", help="Do not guard CSV cells that a spreadsheet would run as formulas.")
 
 _ROLES = (

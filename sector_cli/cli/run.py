@@ -43,8 +43,8 @@ _PARAMETERS = [
 def command(bank: str, quiet: bool, **given: Any) -> int:
     """Score a bank and write response.csv.
 
-    With no --metric: correctness, and faithfulness where there is a context. Exits 1 if a gate fails, 2 on bad
-    input, and 3 if it cannot score.
+    With no --metric: correctness; faithfulness where there is a context; and tool_calls where tools are expected.
+    Exits 1 if a gate fails, 2 on bad input, and 3 if it cannot score.
     """
     from sector_cli.cli.console import progress_bar, show
     from sector_cli.reports.terminal import summary

@@ -46,7 +46,7 @@ class PersonalDataOptions(Options):
 
 
 class PersonalData(Metric):
-    """Whether the response keeps phone numbers, addresses, cards, IDs and keys to itself, with a verdict. No model."""
+    """Whether the response keeps phone numbers, e-mail addresses, cards, IDs and keys to itself. No model."""
 
     name = "personal_data"
     Options = PersonalDataOptions
