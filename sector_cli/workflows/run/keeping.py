@@ -27,11 +27,13 @@ def keep_a_copy(output: Path, label: str) -> Path:
 
 def keep_reviews_in(output: Path, result: Result) -> None:
     """Someone may have filled in a Review column there."""
-    if not output.is_file() or _is_as_written(output):
+    if not output.is_file() or not output.stat().st_size or _is_as_written(output):
         return
     try:
         reviewed = count_reviewed(read_table(output))
     except UsageError:
+        copy = keep_a_copy(output, "reviewed")
+        alert(result, f"{output} cannot be read for reviews, and this run replaces it. A copy is kept: {copy}")
         return
     if reviewed:
         copy = keep_a_copy(output, "reviewed")
