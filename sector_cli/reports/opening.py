@@ -66,7 +66,7 @@ def _faults(evaluation: Evaluation) -> Iterator[str]:
     if unscored := evaluation.verdicts.count("unscored"):
         yield f"{unscored:,} could not be judged."
     if unsure := doubt_in(evaluation.result).open:
-        yield f"The judge is unsure of {counted(unsure, 'answer')}, which a person should check."
+        yield f"The verdict is doubtful for {counted(unsure, 'answer')}, which a person should check."
 
 
 def _scores(evaluation: Evaluation) -> Iterator[str]:

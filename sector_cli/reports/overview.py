@@ -111,7 +111,9 @@ def _oversight_lines(evaluation: Evaluation) -> list[str]:
         line = f"Reviews: {reviews.applied:,} applied, {reviews.lapsed:,} lapsed"
         if reviews.compared:
             share = reviews.agreeing / reviews.compared
-            line += f". They agree with the judge on {reviews.agreeing:,} of {reviews.compared:,} ({share:.0%})"
+            line += (
+                f". They agree with the automatic verdict on {reviews.agreeing:,} of {reviews.compared:,} ({share:.0%})"
+            )
         lines.append(line)
     return lines
 

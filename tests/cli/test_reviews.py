@@ -61,7 +61,7 @@ def test_a_review_decides_its_row_until_a_text_changes(cli):
     outcome = cli("run", write_bank(ROWS), *BY_WORDS, *given)
     assert verdicts() == [("pass", "review"), ("pass", "review"), ("pass", "model")]
     assert read_rows()[1]["Reason"] == "review: A red."
-    assert "2 applied, 0 lapsed. They agree with the judge on 1 of 2 (50%)" in outcome.out
+    assert "2 applied, 0 lapsed. They agree with the automatic verdict on 1 of 2 (50%)" in outcome.out
     assert read_record()["reviews"] == {"applied": 2, "lapsed": 0, "compared": 2, "agreeing": 1}
 
 
@@ -86,6 +86,15 @@ def test_reviews_made_in_a_result_survive_the_next_run(cli):
     assert Path("response.reviewed.csv").read_bytes() == content
     cli("run", "bank.csv", *BY_WORDS, "--reviews", "response.reviewed.csv")
     assert verdicts()[0] == ("fail", "review") and not Path("response.reviewed-2.csv").exists()
+
+
+@pytest.mark.parametrize("content", [b"Question,Review,Review\nOne?,fail,pass\n", b'Question,Review\n"One?,fail\n'])
+def test_a_result_that_cannot_be_read_for_reviews_is_kept(cli, content):
+    Path("response.csv").touch()
+    cli("run", write_bank(ROWS), *BY_WORDS)
+    Path("response.csv").write_bytes(content)
+    assert "A copy is kept: response.reviewed.csv" in cli("run", "bank.csv", *BY_WORDS, "--quiet").err
+    assert Path("response.reviewed.csv").read_bytes() == content
 
 
 def test_it_holds_in_the_baseline_too(cli):

@@ -8,7 +8,7 @@ from lxml import html
 
 from sector_cli.reports.wording import percent
 from tests.reports.shop import set_date
-from tests.support import EXACT, HEADERS, read_record, write_bank
+from tests.support import BY_WORDS, EXACT, HEADERS, read_record, write_bank
 
 
 def bank(**topics):
@@ -110,3 +110,8 @@ def test_one_topic_or_a_hidden_column_gives_no_table(cli, topics, is_hidden):
     book.save("bank.xlsx")
     cli("run", "bank.xlsx", *EXACT, "--report", "report.md")
     assert "### Groups" not in Path("report.md").read_text()
+
+
+def test_a_plugin_s_doubt_is_not_put_down_to_the_judge(cli):
+    write_bank([("One?", "red", "maybe red", "hues")], headers=(*HEADERS, "Topic"))
+    assert "The verdict is doubtful for 1 answer, which a person" in opening(cli, "run", "bank.csv", *BY_WORDS)

@@ -22,7 +22,7 @@ class ReviewCounts:
     applied: int
     #: They hold for no row.
     lapsed: int
-    #: Of those that applied to a row on which the judge had a verdict.
+    #: Of those that applied to a row that had a verdict of its own.
     compared: int
     agreeing: int
 
