@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from sector_cli.metrics.item_match import ItemMatch
+from sector_cli.metrics.registry import Registry
 from tests.support import COMMAND, EXACT, HEADERS, chat_reply, read_record, read_rows, wait_for, write_bank
 
 
@@ -86,6 +88,20 @@ def test_a_killed_run_and_then_one_without_its_key_lose_nothing(cli, server, mon
     assert column() == ["kept", "kept", "new", "new"] and not journal.exists() and not list(Path().glob(".*"))
 
 
+@pytest.mark.parametrize(
+    "damage", [{"answers": [{"text": None}]}, {"answers": [{"text": "a", "seconds": "slow"}]}, {"at": None}]
+)
+def test_a_damaged_line_of_the_journal_is_asked_again(cli, server, damage):
+    server.script = says("kept", but="4")
+    cli(*ask(server), code=3)
+    journal = Path("answered.csv.partial")
+    first, second, third = lines_of(journal)
+    journal.write_text("\n".join([json.dumps({**json.loads(first), **damage}), second, third[:-5]]))
+    server.script = says("new")
+    cli(*ask(server))
+    assert column() == ["new", "kept", "new", "new"]
+
+
 def test_a_row_that_fails_again_leaves_the_others_marked(cli, server):
     server.script = says("right", but="4")
     for _ in range(2):
@@ -113,6 +129,33 @@ def test_nothing_that_spoke_of_the_old_response_is_kept(cli, server, has_its_rec
     filled = {header for header, cell in read_rows("answered.csv")[0].items() if cell}
     assert filled == {*HEADERS, "Notes", "Priority", "Response Latency (s)"} and name.read_bytes() == before
     cli("run", "answered.csv", *EXACT, "--reviews", "answered.csv", "--min-pass-rate", "1", "-o", "new.csv", code=1)
+
+
+def filled_after_asking(cli, server, headers):
+    write_bank([("Hello?", *["1"] * len(headers))], headers=("Question", *headers))
+    cli("ask", "bank.csv", "--url", server.url)
+    return [header for header in headers if column(header) != [""]]
+
+
+def test_every_built_in_score_is_cleared_without_the_record(cli, server):
+    metrics = [kind(kind.Options(), None) if issubclass(kind, ItemMatch) else kind for kind in Registry().all()]
+    headers = [output.column for metric in metrics for output in metric.outputs if output.column]
+    assert {"Correctness Score", "F1 scores Glove"} <= set(headers)
+    assert filled_after_asking(cli, server, [*headers, "Verdict", "Reason", "Eval Notes"]) == []
+
+
+@pytest.mark.parametrize(
+    ("headers", "kept"),
+    [
+        (["Bleu Score"], ["Bleu Score"]),
+        (["Priority Score", "Bleu Score", "Eval Notes"], ["Priority Score"]),
+        (["Bleu Score", "Bleu Score (2)", "Eval Notes"], ["Bleu Score"]),
+        (["Personal Data", "Priority", "Bleu Score", "Eval Notes"], ["Personal Data", "Priority"]),
+        (["Bleu Score", "Review", "Verdict", "Eval Notes", "Doubtful", "Bert Similarity"], []),
+    ],
+)
+def test_a_score_in_plain_words_is_cleared_only_if_it_is_ours(cli, server, headers, kept):
+    assert filled_after_asking(cli, server, headers) == kept
 
 
 def test_a_customer_s_review_stays(cli, server):

@@ -4,10 +4,11 @@ import json
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from pathlib import Path
 
 from filelock import FileLock, Timeout
+from pydantic import BaseModel, ValidationError
 
 from sector_cli.errors import ScoringError, UsageError
 from sector_cli.remote.answer import BotAnswer
@@ -17,10 +18,10 @@ from sector_cli.workflows.common.old_answers import journal_path
 _HOURS_TO_RESUME = 12
 
 
-@dataclass(frozen=True)
-class KeptAnswers:
-    """The answers of one whole conversation, or of a lone row."""
+class KeptAnswers(BaseModel):
+    """A line of the journal: the answers of one whole conversation, or of a lone row."""
 
+    key: str
     answers: list[BotAnswer]
     #: In seconds since the epoch.
     at: float
@@ -70,8 +71,8 @@ def journal_for(output: Path, is_fresh: bool) -> Iterator[Journal]:
 def _read(path: Path) -> dict[str, KeptAnswers]:
     entries = {}
     for line in path.read_bytes().splitlines() if path.is_file() else ():
-        with suppress(ValueError, LookupError, TypeError):
-            entry = json.loads(line)
-            if time.time() - entry["at"] < _HOURS_TO_RESUME * 3600:
-                entries[entry["key"]] = KeptAnswers([BotAnswer(**answer) for answer in entry["answers"]], entry["at"])
+        with suppress(ValidationError):
+            entry = KeptAnswers.model_validate_json(line)
+            if time.time() - entry.at < _HOURS_TO_RESUME * 3600:
+                entries[entry.key] = entry
     return entries

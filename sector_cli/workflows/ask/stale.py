@@ -1,6 +1,7 @@
 """What a bank says of its earlier responses is not true of new ones."""
 
 from dataclasses import replace
+from itertools import count, takewhile
 
 import regex
 
@@ -13,8 +14,14 @@ from sector_cli.engine.columns import CAUSE, DECIDED_BY, DOUBTFUL, NOTES, QUESTI
 #: Headers, as `key` gives them, under which a person says whether a response is right.
 _OF_A_JUDGEMENT = regex.compile(r"(?:human|manual|tester|test|qa)?(?:review|verdict|passfail)\d*")
 _OF_A_REVIEW = regex.compile(r"review(?:notes?|comments?|key|findings)\d*")
-#: As in "bleu.score" and "bleu.score (2)". One score has a header of its own.
+#: As in "bleu.score" and "bleu.score (2)", and a name that no one else would choose.
 _OF_A_SCORE = regex.compile(r"(?:[^\s.]+\.\w+|Sector Context Similarity)(?: \(\d+\))?")
+#: The built-in scores whose headers are plain words, as those of a bank's own columns are.
+_OF_A_NAMED_SCORE = regex.compile(
+    r"(?:Bleu|Bleurt|Citations|Correctness|Faithfulness|Rubric) Score|Citation (?:Precision|Recall)|Context Recall"
+    r"|Facts (?:Stated|Retrieved)|Claims Supported|Personal Data|Reply Language"
+    r"|(?:Precision|Recall|F1) scores (?:Bert|Bge_large|Embedding|Glove)|(?:Bert|Bge_large|Embedding|Glove) Similarity"
+)
 _NUMBER = regex.compile(r"\s*(?:-?\d+(?:[.,]\d+)?)?\s*")
 
 
@@ -55,11 +62,22 @@ def _results(table: Table) -> list[int]:
     scores = [
         index
         for index, header in enumerate(table.headers)
-        if _OF_A_SCORE.fullmatch(header)
-        and not header.startswith("vars.")
-        and all(map(_NUMBER.fullmatch, table.column(index)))
+        if _OF_A_SCORE.fullmatch(header) and not header.startswith("vars.") and _has_numbers(table, index)
     ]
-    return [*scores, *(places[name] for name in plain if name in places), *causes]
+    ours = [*scores, *(places[name] for name in plain if name in places), *causes]
+    named = {
+        index for name, index in places.items() if _OF_A_NAMED_SCORE.fullmatch(name) and _has_numbers(table, index)
+    }
+    # A result's columns stand together, so one that has a column of the bank between it and the notes is the bank's.
+    return [*ours, *_unbroken_around(places[NOTES], {*ours, *named, *_judgements(table)})]
+
+
+def _has_numbers(table: Table, index: int) -> bool:
+    return all(map(_NUMBER.fullmatch, table.column(index)))
+
+
+def _unbroken_around(start: int, indexes: set[int]) -> list[int]:
+    return [index for step in (-1, 1) for index in takewhile(indexes.__contains__, count(start + step, step))]
 
 
 def _has_retrieved_for_a_response(bank: Bank) -> bool:
