@@ -71,7 +71,7 @@ def _describe(calibration: "Calibration") -> Iterator["RenderableType"]:
     errors = ["False passes", "False fails"] if by_people else ["Mismatched that pass", "Real that fail"]
     rows = [
         [
-            one.rule,
+            str(one.rule),
             *(f"{value:.3f}" for value in (one.separation.auc, one.median_right, one.median_wrong)),
             f"{one.separation.false_passes} of {one.wrong}",
             f"{one.separation.false_fails} of {one.right}",

@@ -176,3 +176,22 @@ def test_only_rules_about_the_same_text_give_way_and_the_user_is_told(cli, groun
     assert "Left out of the new file: chrf>=0.1, gleu.score=0.1." in out
     cli("run", grounded_bank, "-c", CALIBRATED)
     assert verdicts() == ["fail", "fail"] + ["fail", "pass"] * 9
+
+
+def test_a_tiny_threshold_makes_a_rule_that_can_be_read(cli, grounded_bank):
+    judges = ("--plugin", "judges.py", "-m", "bleu", "-m", "grounded", "--set", "grounded.threshold=0.00001")
+    cli("calibrate", grounded_bank, *judges, *LABELS)
+    assert written()["pass_if"][1:] == ["grounded.score>=1e-05"]
+    for _ in range(2):
+        cli("run", grounded_bank, "-c", CALIBRATED, "--baseline", "response.csv")
+    assert verdicts() == ["fail", "pass"] * 10
+
+
+def test_the_own_threshold_of_a_score_that_should_be_low_keeps_its_sign(cli, bank):
+    low = JUDGES.replace("0.9 if", "0.2 if").replace("value >=", "value <=")
+    outputs = "outputs = (sector_cli.Output('score', higher_is_better=False),)"
+    Path("judges.py").write_text(low.replace("gives_verdicts = True", f"gives_verdicts = True; {outputs}"))
+    cli("calibrate", bank, "--plugin", "judges.py", "-m", "agrees", *LABELS)
+    assert written()["agrees"] == {"threshold": 0.4}
+    cli("run", bank, "-c", CALIBRATED)
+    assert verdicts() == ["fail", "pass"] * 10

@@ -13,7 +13,7 @@ from sector_cli.metrics.base import Output
 from sector_cli.validation import percent_hint
 
 _OPERATORS = {">=": operator.ge, "<=": operator.le, "==": operator.eq, ">": operator.gt, "<": operator.lt}
-_NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)"
+_LIMIT = regex.compile(r"\s*([^<>=]+?)\s*([<>=]=?)\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d\d?)?)\s*")
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,10 @@ class Condition:
         """As a user gives it to `--pass-if`."""
         return cls(*parse_limit(text, list(_OPERATORS), outputs, "'bleu.score>=0.5'"))
 
+    @classmethod
+    def as_good_as(cls, threshold: float, key: str, output: Output) -> "Condition":
+        return cls(key, ">=" if output.higher_is_better else "<=", threshold)
+
     @property
     def metric(self) -> str:
         return self.key.rpartition(".")[0]
@@ -43,9 +47,8 @@ class Condition:
 
 
 def _from_disk(given: Any) -> Any:
-    if isinstance(given, str) and (match := regex.fullmatch(r"([^<>=]+)([<>]=?|==)(.+)", given)):
-        return Condition(match[1], match[2], float(match[3]))
-    return given
+    parts = split_limit(given) if isinstance(given, str) else None
+    return Condition(*parts) if parts and parts[1] in _OPERATORS else given
 
 
 class PassRule(BaseModel):
@@ -86,16 +89,23 @@ def find_output(name: str, outputs: Mapping[str, Output]) -> str:
     raise unknown("output (of the metrics in this run)", name, outputs)
 
 
+def split_limit(text: str) -> tuple[str, str, float] | None:
+    """The name, the operator and the number of "metric.output >= 0.5". None where it has another form."""
+    match = _LIMIT.fullmatch(text)
+    return (match[1], match[2], float(match[3])) if match else None
+
+
 def parse_limit(
     text: str, operators: Sequence[str], outputs: Mapping[str, Output], example: str
 ) -> tuple[str, str, float]:
     """Read "metric.output >= 0.5", and check the number against the output's scale."""
-    match = regex.fullmatch(rf"\s*([^<>=]+?)\s*({'|'.join(operators)})\s*({_NUMBER})\s*", text)
-    if not match:
+    parts = split_limit(text)
+    if not parts or parts[1] not in operators:
         raise UsageError(f"Cannot read '{text}'. Write it as in {example}, with the quotes.")
-    key, value = find_output(match[1], outputs), float(match[3])
+    name, sign, value = parts
+    key = find_output(name, outputs)
     low, high = outputs[key].low, outputs[key].high
     if (low is not None and value < low) or (high is not None and value > high):
         hint = percent_hint(value) if high == 1 else ""
         raise UsageError(f"In '{text}', {value:g} is outside the range of {key}, {low} to {high}.{hint}")
-    return key, match[2], value
+    return key, sign, value

@@ -1,7 +1,7 @@
 """Choose a metric and a threshold from examples of right and wrong answers."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +16,7 @@ from sector_cli.bank.writing import Style, check_format, write_table
 from sector_cli.engine.pipeline import Progress
 from sector_cli.engine.result import Result
 from sector_cli.engine.scoring.plan import Chosen
+from sector_cli.engine.verdicts.pass_rule import Condition
 from sector_cli.errors import ScoringError, UsageError
 from sector_cli.metrics.base import main_output
 from sector_cli.metrics.sector import Sector
@@ -31,26 +32,27 @@ _ROWS_TO_LABEL = 40
 
 @dataclass(frozen=True)
 class Candidate:
-    key: str
     separation: Separation
     #: The pass rule at the proposed threshold.
-    rule: str
+    rule: Condition
     right: int
     wrong: int
     median_right: float
     median_wrong: float
 
 
-@dataclass
+@dataclass(frozen=True)
 class Calibration:
     examples: Examples
     #: Best first.
     candidates: list[Candidate]
     trials: list[TriedOptions]
     warnings: list[str]
-    configuration: Configuration | None = None
-    label_column: str = ""
-    exported: list[int] = field(default_factory=list)
+    #: None where none was written.
+    configuration: Configuration | None
+    #: The rows that were written for labelling, and the header for their labels.
+    exported: list[int]
+    label_column: str
 
 
 def calibrate(
@@ -93,23 +95,19 @@ def calibrate(
         pipeline = make_pipeline(unruled.model_copy(update={"options": options}), list(bank.roles), defaults)
     result = pipeline.run(examples.bank, progress)
     candidates = _rank(result, examples, main_keys(result) if search else _outputs_to_rank(pipeline.metrics))
-    calibration = Calibration(examples, candidates, trials, result.warnings)
-    best = candidates[0]
+    best = candidates[0].rule
     winner = next(chosen for chosen in pipeline.metrics if best.key in map(chosen.key, chosen.metric.outputs))
+    kept = [chosen for chosen in pipeline.metrics if chosen is winner or chosen.label not in rivals]
+    configuration = configure(settings, kept, Proposal(winner, best, examples.by_people)) if output else None
+    exported = _worth_labelling(result.scores[best.key][examples.labels]) if export else []
+    header = free_name("Label", bank.table.headers)
     with drafts() as draft_for:
-        if output:
-            kept = [chosen for chosen in pipeline.metrics if chosen is winner or chosen.label not in rivals]
-            proposal = Proposal(winner, best.key, best.separation.threshold, best.rule, examples.by_people)
-            calibration.configuration = configure(settings, kept, proposal)
-            draft_for(output).write_text(calibration.configuration.text, encoding="utf-8")
+        if output and configuration:
+            draft_for(output).write_text(configuration.text, encoding="utf-8")
         if export:
-            calibration.exported = _worth_labelling(result.scores[best.key][examples.labels])
-            calibration.label_column = free_name("Label", bank.table.headers)
-            rows = ([*bank.table.rows[index], ""] for index in calibration.exported)
-            write_table(
-                draft_for(export), export.suffix, [*bank.table.headers, calibration.label_column], rows, Style(bom=True)
-            )
-    return calibration
+            rows = ([*bank.table.rows[index], ""] for index in exported)
+            write_table(draft_for(export), export.suffix, [*bank.table.headers, header], rows, Style(bom=True))
+    return Calibration(examples, candidates, trials, result.warnings, configuration, exported, header)
 
 
 def _examples(bank: Bank, label_column: str | None, settings: Settings) -> Examples:
@@ -139,9 +137,9 @@ def _rank(result: Result, examples: Examples, keys: list[str]) -> list[Candidate
             continue
         sign = 1 if result.outputs[key].higher_is_better else -1
         found = separate(np.round(sign * values, 6), labels, questions[usable].tolist())
-        rule = f"{key}{'>=' if sign > 0 else '<='}{np.format_float_positional(sign * found.threshold, trim='0')}"
+        rule = Condition.as_good_as(sign * found.threshold, key, result.outputs[key])
         medians = (float(np.median(values[side])) for side in (labels, ~labels))
-        candidates.append(Candidate(key, found, rule, int(labels.sum()), int((~labels).sum()), *medians))
+        candidates.append(Candidate(found, rule, int(labels.sum()), int((~labels).sum()), *medians))
     if not candidates:
         raise ScoringError(f"No metric scored both right and wrong answers. {' '.join(result.warnings)}")
     # A score that exists for only a few easy rows must not win.

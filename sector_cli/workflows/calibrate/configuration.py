@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import regex
 import tomli_w
 
 from sector_cli.engine.scoring.plan import Chosen
+from sector_cli.engine.verdicts.pass_rule import Condition, split_limit
 from sector_cli.errors import UsageError
 from sector_cli.metrics.base import main_output
 from sector_cli.workflows.common.settings.schema import Settings
@@ -22,10 +22,7 @@ _REFERENCES = {"expected", "context", "retrieved", "relevant"}
 @dataclass(frozen=True)
 class Proposal:
     chosen: Chosen
-    key: str
-    threshold: float
-    #: The pass rule at that threshold.
-    rule: str
+    rule: Condition
     by_people: bool
 
 
@@ -72,12 +69,12 @@ def configure(settings: Settings, metrics: Sequence[Chosen], proposal: Proposal)
         judges = [chosen for chosen in metrics if chosen.metric.gives_verdicts and chosen is not proposal.chosen]
         other_checks = [chosen.label for chosen in judges]
         if proposal.by_people:  # Mismatched pairs are too easy a ground for moving it.
-            options[proposal.chosen.label]["threshold"] = proposal.threshold
+            options[proposal.chosen.label]["threshold"] = proposal.rule.value
     else:
         # pass_if turns metrics' own verdicts off, so each such metric that stays needs a rule.
-        other_checks = [*rules, *(rule for chosen in judges if (rule := _rule_of(chosen)))]
+        other_checks = [*rules, *(str(rule) for chosen in judges if (rule := _rule_of(chosen)))]
         left_out += [f"the verdict of {chosen.label}" for chosen in judges if not _rule_of(chosen)]
-        content["pass_if"] = [_proposed_rule(proposal), *other_checks]
+        content["pass_if"] = [str(_proposed_rule(proposal)), *other_checks]
 
     # A gate on a metric that --metric has displaced would make the file unusable.
     left_out += [gate for gate in settings.fail_under if not _is_about(gate, metrics)]
@@ -96,27 +93,28 @@ def _references(chosen: Chosen) -> set[str]:
 
 
 def _is_about(rule: str, metrics: Sequence[Chosen]) -> bool:
-    """`rule` is as the user wrote it, and may be of a metric that this run lacks."""
-    name = regex.split("[<>=]", rule)[0].strip().casefold()
+    """`rule` is a limit or an output's name as the user wrote it, and may be of a metric that this run lacks."""
+    parts = split_limit(rule)
+    name = (parts[0] if parts else rule).strip().casefold()
     return any(name == chosen.label or name.startswith(f"{chosen.label}.") for chosen in metrics)
 
 
-def _rule_of(judge: Chosen) -> str | None:
+def _rule_of(judge: Chosen) -> Condition | None:
     """A metric's own threshold as a pass rule; None where it has none."""
     threshold = getattr(judge.metric.options, "threshold", None)
     if threshold is None:
         return None
     output = main_output(judge.metric.outputs)
-    return f"{judge.key(output)}{'>=' if output.higher_is_better else '<='}{threshold}"
+    return Condition.as_good_as(threshold, judge.key(output), output)
 
 
 def _is_own_threshold(proposal: Proposal) -> bool:
     metric = proposal.chosen.metric
     has_one = metric.gives_verdicts and "threshold" in metric.Options.model_fields
-    return has_one and proposal.key == proposal.chosen.key(main_output(metric.outputs))
+    return has_one and proposal.rule.key == proposal.chosen.key(main_output(metric.outputs))
 
 
-def _proposed_rule(proposal: Proposal) -> str:
+def _proposed_rule(proposal: Proposal) -> Condition:
     if _is_own_threshold(proposal) and not proposal.by_people:
         return _rule_of(proposal.chosen) or proposal.rule
     return proposal.rule
