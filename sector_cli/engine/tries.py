@@ -1,7 +1,7 @@
 """The tries of a row that broke or got worse, and was asked again."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import KW_ONLY, dataclass, replace
 
 from sector_cli.bank.bank import Bank
 from sector_cli.bank.roles import Role
@@ -9,12 +9,11 @@ from sector_cli.bank.tool_calls import described, has_a_call
 
 
 @dataclass(frozen=True)
-class Try:
+class BotTexts:
+    """A response, and all that came with it."""
+
     response: str
-    verdict: str
-    reason: str
-    #: It is broken or worse against the baseline; or it is not known not to be, as where its call failed.
-    fails: bool
+    _: KW_ONLY
     #: What the bot retrieved for it. None where the bank's context stands.
     context: str | None = None
     #: Likewise.
@@ -26,6 +25,14 @@ class Try:
         """The response, and the calls that came with it."""
         calls = f"(Called {described(self.tool_calls)})" if self.tool_calls and has_a_call(self.tool_calls) else ""
         return "\n\n".join(filter(None, (self.response, calls)))
+
+
+@dataclass(frozen=True)
+class Try(BotTexts):
+    verdict: str
+    reason: str
+    #: It is broken or worse against the baseline; or it is not known not to be, as where its call failed.
+    fails: bool
 
 
 @dataclass(frozen=True)
@@ -47,7 +54,7 @@ class Confirmation:
         return self.failures > most_tries / 2 or len(self.tries) - self.failures >= most_tries / 2
 
 
-def with_responses(bank: Bank, tries: Mapping[int, Try]) -> Bank:
+def with_responses(bank: Bank, tries: Mapping[int, BotTexts]) -> Bank:
     """A copy in which some rows have the response of another try, and all that came with it."""
     rows = list(bank.table.rows)
     # Where two roles share a column, the later has it.

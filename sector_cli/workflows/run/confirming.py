@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 from sector_cli.analysis.baseline.changes import Changes
 from sector_cli.analysis.baseline.comparing import new_failures_among
@@ -11,7 +11,7 @@ from sector_cli.bank.bank import Bank
 from sector_cli.bank.table import name_rows
 from sector_cli.engine.pipeline import Pipeline
 from sector_cli.engine.result import Result
-from sector_cli.engine.tries import Confirmation, Try, with_responses
+from sector_cli.engine.tries import BotTexts, Confirmation, Try, with_responses
 from sector_cli.engine.verdicts.outcome import REVIEW
 from sector_cli.errors import UsageError
 from sector_cli.remote.answer import BotAnswer
@@ -66,7 +66,7 @@ class Confirmer:
 
     def _try_again(self, result: Result, changes: Changes, rows: Sequence[int]) -> list[Try]:
         asked = self._ask(result.bank, rows)
-        responses = {number - 1: self._unjudged(answer) for number, answer in asked.answers.items()}
+        responses = {number - 1: self._texts_of(answer) for number, answer in asked.answers.items()}
         tries = {}
         for index in rows:
             if (error := asked.errors.get(index + 1)) is not None:
@@ -76,10 +76,10 @@ class Confirmer:
             tries.update(self._scored(result, changes, answered, responses))
         return [tries[index] for index in rows]
 
-    def _unjudged(self, answer: BotAnswer) -> Try:
+    def _texts_of(self, answer: BotAnswer) -> BotTexts:
         context = answer.context if self._settings.context_path else None
         retrieved = answer.retrieved if self._settings.retrieved_path else None
-        return Try(answer.text, "", "", False, context, retrieved, answer.tool_calls)
+        return BotTexts(answer.text, context=context, retrieved=retrieved, tool_calls=answer.tool_calls)
 
     def _ask(self, bank: Bank, rows: Sequence[int]) -> Replies:
         """Each conversation from its start, as far as its last turn among `rows`."""
@@ -95,7 +95,7 @@ class Confirmer:
         return asked
 
     def _scored(
-        self, result: Result, changes: Changes, rows: Sequence[int], responses: Mapping[int, Try]
+        self, result: Result, changes: Changes, rows: Sequence[int], responses: Mapping[int, BotTexts]
     ) -> dict[int, Try]:
         scored = self._pipeline.run(with_responses(result.bank, responses).with_rows(rows), None, result.reviews)
         self._private |= scored.private
@@ -106,7 +106,7 @@ class Confirmer:
             llm_failed = scored.outcomes[place].llm_failed
             reason = "The LLM gave no verdict." if llm_failed else scored.reasons[place]
             fails = place in failures or llm_failed
-            tries[index] = replace(responses[index], verdict=scored.verdicts[place], reason=reason, fails=fails)
+            tries[index] = Try(**asdict(responses[index]), verdict=scored.verdicts[place], reason=reason, fails=fails)
         return tries
 
 
