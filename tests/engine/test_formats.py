@@ -131,14 +131,36 @@ def test_no_wording_decides_a_kind_or_an_exit_code():
 
 def test_a_record_from_a_later_release_is_not_misread(cli):
     cli("run", write_bank([("q", "a", "a")]), "-m", "bleu")
-    Path("response.run.json").write_text(json.dumps({**read_record(), "format_version": 99}))
+    Path("response.run.json").write_text(
+        json.dumps({**read_record(), "format_version": 99, "changes": {"new": "shape"}})
+    )
     assert "Upgrade" in cli("compare", "response.csv", "response.csv", code=2).err
 
 
 @pytest.mark.parametrize(
-    "damage", [{"outcomes": []}, {"counts": {}}, {"pass_rule": {"pass_if": ["bleu.score=>1"]}}, {"output": None}]
+    "damage",
+    [
+        {"outcomes": []},
+        {"counts": {}},
+        {"pass_rule": {"pass_if": ["bleu.score=>1"]}},
+        {"output": None},
+        {"pass_rule": {"pass_if": ["bleu.score=1"]}},
+        {"changes": {"broken": ["first"]}},
+    ],
 )
 def test_a_record_that_lacks_a_row_or_cannot_be_read_is_damaged(cli, damage):
     cli("run", write_bank([("q", "a", "a")]), "-m", "bleu")
     Path("response.run.json").write_text(json.dumps({**read_record(), **damage}))
     assert "damaged" in cli("compare", "response.csv", "response.csv", code=2).err
+
+
+def test_a_record_that_may_not_be_read_is_not_called_damaged(cli, monkeypatch):
+    def refusing(path, read=Path.read_bytes):
+        if path.name == "response.run.json":
+            raise PermissionError(13, "Permission denied")
+        return read(path)
+
+    cli("run", write_bank([("q", "a", "a")]), "-m", "bleu")
+    monkeypatch.setattr(Path, "read_bytes", refusing)
+    err = cli("compare", "response.csv", "response.csv", code=2).err
+    assert "response.run.json cannot be read (Permission denied)" in err and "is damaged" not in err

@@ -21,8 +21,13 @@ def read_record(result_path: Path, table: Table) -> Record | None:
     path = record_path(result_path)
     if not path.is_file():
         return None
-    record = _read(path, Record)
-    head = record or _read(path, Head)
+    try:
+        content = path.read_bytes()
+    except OSError as error:
+        log.warning("%s cannot be read (%s), and was not used.", path, error.strerror)
+        return None
+    record = _parsed(content, Record)
+    head = record or _parsed(content, Head)
     if head and head.format_version > FORMAT_VERSION:
         raise UsageError(f"{path} has format {head.format_version}, from a later sector-eval. Upgrade to read it.")
     if not record or not (record.lists_each_row or old_formats.lists_no_rows(record)):
@@ -33,12 +38,16 @@ def read_record(result_path: Path, table: Table) -> Record | None:
 
 
 def read_head(result_path: Path) -> Head | None:
-    """Of a result that is about to be replaced, whichever release wrote it. None where it is absent or damaged."""
-    return _read(record_path(result_path), Head)
-
-
-def _read(path: Path, part: type[Part]) -> Part | None:
+    """Of a result that is about to be replaced, whichever release wrote it. None where it cannot be had."""
     try:
-        return old_formats.upgraded_record(part.model_validate(json.loads(path.read_bytes())))
-    except (OSError, ValueError, RecursionError):
+        return _parsed(record_path(result_path).read_bytes(), Head)
+    except OSError:
         return None
+
+
+def _parsed(content: bytes, part: type[Part]) -> Part | None:
+    try:
+        found = part.model_validate(json.loads(content))
+    except (ValueError, RecursionError):
+        return None
+    return old_formats.upgraded_record(found)

@@ -75,12 +75,15 @@ class Head(BaseModel):
 
     format_version: int
     output: FileRecord
+    #: A later format may give it another shape.
     changes: dict[str, Any] | None = None
     #: The file was written by a run whose baseline is its output, so the next such run will compare with it.
     is_baseline: bool = False
 
 
 class Record(Head):
+    #: The numbers of the rows, by how they changed since the baseline.
+    changes: dict[str, list[int]] | None = None
     sector_eval_version: str
     created: str
     input: FileRecord
