@@ -10,8 +10,6 @@ from typing import Any, Literal
 from pydantic import Field, field_validator
 
 from sector_cli.bank.bank import Row
-from sector_cli.bank.formats.deepeval import as_json_list
-from sector_cli.bank.lists import as_list
 from sector_cli.bank.roles import Role
 from sector_cli.errors import require_extra
 from sector_cli.metrics.base import ModelIdentities, Output, Score
@@ -85,11 +83,11 @@ class Ragas(LlmMetric):
 
     def score_row(self, row: Row) -> Score:
         from ragas import SingleTurnSample
+        from ragas.exceptions import RagasOutputParserException
 
         # Context precision is about the ranks of the retrieved chunks, which `row.context` has joined.
-        lists = (as_list(as_json_list(cell)) for cell in row.cells.values())
-        chunks = next((some for some in lists if some and "\n\n".join(map(str, some)) == row.context), None)
-        contexts = [str(chunk) for chunk in chunks] if chunks else row.context.split(" || ")
+        chunks = list(map(str, row.passages))
+        contexts = chunks if chunks and "\n\n".join(chunks) == row.context else row.context.split(" || ")
         sample = SingleTurnSample(
             user_input=row.question, response=row.response, reference=row.expected, retrieved_contexts=contexts
         )
@@ -102,8 +100,6 @@ class Ragas(LlmMetric):
                     notes.append(f"the LLM found nothing to score for {name}")
             except CallError as error:
                 notes.append(f"the LLM failed for {name}: {error}")
-            except Exception as error:
-                if "Pars" not in type(error).__name__ and not isinstance(error, ValueError):
-                    raise
+            except (RagasOutputParserException, ValueError):
                 notes.append(f"the LLM's reply for {name} could not be parsed")
         return Score(values, notes)

@@ -36,6 +36,11 @@ def _checksum(key: bytes, value: bytes) -> bytes:
     return zlib.crc32(value, zlib.crc32(key)).to_bytes(4, "little")
 
 
+def _code_of(error: Exception) -> int:
+    """SQLite's primary result code, which is the low byte. It is 0 for an error that SQLite did not raise."""
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF
+
+
 class Cache:
     def __init__(self, enabled: bool = True) -> None:
         self.path = cache_file()
@@ -117,7 +122,7 @@ class Cache:
             except (sqlite3.Error, OSError) as error:
                 self._warn(str(error))
                 # A cache that cannot be written may still be read.
-                self._enabled = self._db is not None and "readonly" in str(error)
+                self._enabled = self._db is not None and _code_of(error) == sqlite3.SQLITE_READONLY
                 return None
 
     def _connect(self) -> sqlite3.Connection:
@@ -131,7 +136,7 @@ class Cache:
                 break
             except sqlite3.Error as error:
                 # Switching to WAL ignores the time-out when two runs create the file at once.
-                if not attempts_left or "locked" not in str(error):
+                if not attempts_left or _code_of(error) not in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
                     db.close()
                     raise
                 time.sleep(0.1)

@@ -94,7 +94,9 @@ class Tokenizer:
             raise ModelError(f"Cannot load the tokenizer of {checkpoint.name} ({first_line(error)}).") from error
 
     def _pieces(self) -> Iterable[str]:
-        if type(self._backend.decoder).__name__ == "ByteLevel":  # Its pieces are bytes until they are decoded.
+        from tokenizers.decoders import ByteLevel
+
+        if isinstance(self._backend.decoder, ByteLevel):  # Its pieces are bytes until they are decoded.
             yield from self._backend.decode_batch([[number] for number in range(self._backend.get_vocab_size())])
         else:
             yield from self._backend.get_vocab()

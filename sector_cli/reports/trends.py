@@ -24,6 +24,16 @@ class Run:
 
 
 @dataclass(frozen=True)
+class Series:
+    title: str
+    #: Its name in a sentence.
+    subject: str
+    shown: Callable[[float], str]
+    #: One for each run.
+    values: Sequence[float | None]
+
+
+@dataclass(frozen=True)
 class Point:
     x: float
     y: float
@@ -60,26 +70,31 @@ def trend_of(history: Sequence[Entry]) -> Trend | None:
     entries, latest = sorted(history, key=lambda entry: entry.created), history[-1]
     changes = ["", *(" and ".join(entry.differences_from(earlier)) for earlier, entry in pairwise(entries))]
     runs = list(map(Run, range(1, len(entries) + 1), entries, changes))[-_MOST_RUNS:]
-    series = {"Pass rate": [run.entry.pass_rate for run in runs]} if latest.pass_rate is not None else {}
-    series.update({key: [run.entry.scores.get(key) for run in runs] for key in latest.scores})
+    series = [one for one in _series_of(runs, latest) if any(value is not None for value in one.values)]
+    words = " ".join(_sentences(runs, series[0])) if series else ""
+    return Trend(words, [_chart(runs, one) for one in series], _table(runs, series))
+
+
+def _series_of(runs: Sequence[Run], latest: Entry) -> Iterator[Series]:
+    if latest.pass_rate is not None:
+        yield Series("Pass rate", "the share of right answers", percent, [run.entry.pass_rate for run in runs])
+    for key in latest.scores:
+        yield Series(key, f"the mean of {key}", _number, [run.entry.scores.get(key) for run in runs])
     if latest.latency:
-        series["Slow replies in seconds (95th percentile)"] = [run.entry.latency.get("p95") for run in runs]
-    series = {name: values for name, values in series.items() if any(value is not None for value in values)}
-    charts = [_chart(name, runs, values) for name, values in series.items()]
-    words = " ".join(_sentences(runs, *next(iter(series.items())))) if series else ""
-    return Trend(words, charts, _table(runs, series))
+        seconds = [run.entry.latency.get("p95") for run in runs]
+        yield Series("Slow replies in seconds (95th percentile)", "the time of slow replies", _number, seconds)
 
 
-def _style_of(name: str) -> Callable[[float], str]:
-    return percent if name == "Pass rate" else lambda value: f"{round(value, 3) + 0.0:g}"
+def _number(value: float) -> str:
+    return f"{round(value, 3) + 0.0:g}"
 
 
-def _sentences(runs: Sequence[Run], name: str, values: Sequence[float | None]) -> Iterator[str]:
-    known = [(value, run) for value, run in zip(values, runs, strict=True) if value is not None]
+def _sentences(runs: Sequence[Run], series: Series) -> Iterator[str]:
+    known = [(value, run) for value, run in zip(series.values, runs, strict=True) if value is not None]
     if len(known) < 2:
         return
-    shown, subject = _style_of(name), "the share of right answers" if name == "Pass rate" else f"the mean of {name}"
-    start = f"In {len(known):,} runs since {day(known[0][1].entry.created)}, {subject}"
+    shown = series.shown
+    start = f"In {len(known):,} runs since {day(known[0][1].entry.created)}, {series.subject}"
     lowest = shown(min(value for value, _ in known))
     lows = [run for value, run in known if shown(value) == lowest]
     if len(lows) == len(known):
@@ -97,8 +112,9 @@ def _sentences(runs: Sequence[Run], name: str, values: Sequence[float | None]) -
         yield f"The questions or the scoring changed on {when}, so earlier runs are not like for like."
 
 
-def _chart(name: str, runs: Sequence[Run], values: Sequence[float | None]) -> Chart:
-    known, shown = [value for value in values if value is not None], _style_of(name)
+def _chart(runs: Sequence[Run], series: Series) -> Chart:
+    name, shown = series.title, series.shown
+    known = [value for value in series.values if value is not None]
     # The axis always holds 0 and 1, so that a small change looks small.
     low, high = min(0.0, *known), max(1.0, *known)
     places = _places(runs)
@@ -107,7 +123,7 @@ def _chart(name: str, runs: Sequence[Run], values: Sequence[float | None]) -> Ch
         return round(_BOTTOM - (value - low) / (high - low) * (_BOTTOM - _TOP), 1)
 
     lines: list[list[Point]] = [[]]
-    for x, run, value in zip(places, runs, values, strict=True):
+    for x, run, value in zip(places, runs, series.values, strict=True):
         if run.change or value is None:
             lines.append([])
         if value is not None:
@@ -146,15 +162,12 @@ def _dates(runs: Sequence[Run], places: Sequence[float]) -> list[tuple[float, st
     return list(dict.fromkeys([*dates, (places[-1], labels[-1])]))
 
 
-def _table(runs: Sequence[Run], series: dict[str, list[float | None]]) -> Grid:
+def _table(runs: Sequence[Run], series: Sequence[Series]) -> Grid:
     """The latest first."""
     rows = [
         [
             day_and_time(run.entry.created),
-            *(
-                figure(None) if (one := values[place]) is None else _style_of(name)(one)
-                for name, values in series.items()
-            ),
+            *(figure(None) if (value := one.values[place]) is None else one.shown(value) for one in series),
             f"{run.entry.rows:,}",
             "" if run.entry.gates_hold else "failed",
             str(run.number),
@@ -162,4 +175,4 @@ def _table(runs: Sequence[Run], series: dict[str, list[float | None]]) -> Grid:
         ]
         for place, run in enumerate(runs)
     ]
-    return Grid(["When", *series, "Rows", "Gates", "Run", "Since the run before"], rows[::-1])
+    return Grid(["When", *(one.title for one in series), "Rows", "Gates", "Run", "Since the run before"], rows[::-1])
