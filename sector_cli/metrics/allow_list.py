@@ -8,6 +8,8 @@ from pathlib import Path
 import regex
 
 from sector_cli.bank import limits
+from sector_cli.bank.decoding import choose_encoding
+from sector_cli.bank.hints import Hints
 from sector_cli.errors import UsageError
 from sector_cli.sources.blocks import Unreadable
 from sector_cli.sources.documents import OTHER_DOCUMENTS, SUFFIXES, files_in, read_blocks
@@ -19,6 +21,7 @@ log = logging.getLogger(__name__)
 _DOMAIN = regex.compile(r"@[\w-]+(?:\.[\w-]+)+")
 _IN_A_FOLDER = (*SUFFIXES, *OTHER_DOCUMENTS, ".xml", ".csv", ".tsv", ".json", ".jsonl")
 _SHORTEST_VALUE = 8
+_NO_TEXT = "no file of text, HTML, Markdown, CSV, JSON, PDF or DOCX. Save it as text, in UTF-8"
 
 
 class AllowList:
@@ -75,13 +78,12 @@ def _read(file: Path) -> str:
     try:
         if file.stat().st_size > limits.DOCUMENT_BYTES:
             raise Unreadable(f"over the limit of {limits.DOCUMENT_BYTES / 1e6:.0f} MB")
-        raw = file.read_bytes()
+        encoding, _ = choose_encoding(file, str(file), Hints(is_bank=False))
+        text = file.read_text(encoding)
     except OSError as error:
         raise UsageError(f"Cannot read {file}, which allow_from names: {error.strerror}.") from error
-    try:
-        text = raw.decode("utf-16" if raw[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
-    except UnicodeError:
-        text = raw.decode("cp1252", errors="replace")
+    except UsageError as error:
+        raise Unreadable(_NO_TEXT) from error
     if "\0" in text or text.startswith("%PDF"):
-        raise Unreadable("no file of text, HTML, Markdown, CSV, JSON, PDF or DOCX. Save it as text")
+        raise Unreadable(_NO_TEXT)
     return text

@@ -1,12 +1,25 @@
 """Log a run to Weights & Biases. This happens only when the user asks for it."""
 
 import os
+from contextlib import suppress
 from dataclasses import asdict
+from typing import Any
 
 from sector_cli.analysis.evaluation import Evaluation
 from sector_cli.bank.table import distinct_names
 from sector_cli.errors import ScoringError, first_line
 from sector_cli.reports.masking import masked
+
+#: By default the client also sends the command line, the git state, installed packages and machine statistics.
+_FOR_PRIVACY = {
+    "console": "off",
+    "disable_git": True,
+    "save_code": False,
+    "x_disable_stats": True,
+    "x_disable_meta": True,
+    "x_disable_machine_info": True,
+    "x_save_requirements": False,
+}
 
 
 def log_run(evaluation: Evaluation, project: str, offline: bool) -> None:
@@ -19,11 +32,7 @@ def log_run(evaluation: Evaluation, project: str, offline: bool) -> None:
         "metrics": {metric.label: asdict(metric.signature) for metric in result.metrics},
         "pass_rule": result.pass_rule.as_record(),
     }
-    # By default the client also sends the command line, the git state, installed packages and machine statistics.
-    settings = wandb.Settings(
-        silent=True, console="off", disable_git=True, save_code=False, x_disable_stats=True, x_disable_meta=True,
-        x_disable_machine_info=True, x_save_requirements=False,
-    )  # fmt: skip
+    settings = _private_settings(wandb)
     wandb.Table.MAX_ROWS = wandb.Table.MAX_ARTIFACT_ROWS = max(len(result), wandb.Table.MAX_ARTIFACT_ROWS)
     try:
         with wandb.init(project=project, config=config, settings=settings, mode="offline" if offline else None) as run:
@@ -33,3 +42,15 @@ def log_run(evaluation: Evaluation, project: str, offline: bool) -> None:
         raise ScoringError(
             f"The results are written, but logging to Weights & Biases failed ({first_line(error)})."
         ) from error
+
+
+def _private_settings(wandb: Any) -> Any:
+    """wandb may drop a setting that begins with "x_" in any release, and then either refuse it or ignore it."""
+    with suppress(TypeError, ValueError):
+        settings = wandb.Settings(silent=True, **_FOR_PRIVACY)
+        if all(hasattr(settings, name) for name in _FOR_PRIVACY):
+            return settings
+    raise ScoringError(
+        f"The results are written, but nothing was sent to Weights & Biases: wandb {wandb.__version__} lacks a setting "
+        "that keeps this machine's details private.\nInstall the version in sector-eval's constraints.txt."
+    )

@@ -86,6 +86,20 @@ def test_public_pages_fill_the_allow_list(source, encoding):
     assert verdicts == [["pass"], ["fail"]]
 
 
+@pytest.mark.parametrize(
+    "content",
+    [
+        "ご不明な点がございましたら、お気軽にお問い合わせください。メール：help@shop.example".encode("cp932"),
+        "Write to help@shop.example if you need us.".encode("utf-16-le"),
+        "It’s free: help@shop.example ".encode() + "£5".encode("cp1252"),
+    ],
+    ids=["Japanese", "UTF-16 with no mark", "mixed"],
+)
+def test_a_page_in_another_encoding_fills_the_allow_list(content):
+    Path("contact.txt").write_bytes(content)
+    assert evaluate("Ask help@shop.example", {"allow_from": "contact.txt"}).verdicts == ["pass"]
+
+
 @pytest.mark.parametrize("sources", [["help"], ["help/contact.docx", "help/terms.pdf", "help/shops.mdx"]])
 def test_the_documents_that_draft_reads_fill_the_allow_list(sources):
     Path("help").mkdir()
@@ -157,6 +171,17 @@ def test_weights_and_biases_gets_no_value(cli, monkeypatch):
     wandb.Table.MAX_ARTIFACT_ROWS = 10
     cli("run", bank(LEAK), *METRIC, "--wandb", "checks", "--forbid", "07700 900461")
     assert "900461" not in str(wandb.mock_calls) and "Priya (••••••••••••)" in str(wandb.mock_calls)
+
+
+@pytest.mark.parametrize(
+    "settings", [{"side_effect": TypeError("x_disable_meta")}, {"return_value": object()}], ids=["refuses", "ignores"]
+)
+def test_a_wandb_that_lacks_a_setting_for_privacy_gets_nothing(cli, monkeypatch, settings):
+    monkeypatch.setenv("WANDB_ERROR_REPORTING", "false")
+    monkeypatch.setattr("sector_cli.workflows.run.running.require_extra", lambda *unused: None)
+    monkeypatch.setitem(sys.modules, "wandb", wandb := MagicMock(__version__="9.0", Settings=MagicMock(**settings)))
+    err = cli("run", bank(CLEAN), *METRIC, "--wandb", "checks", code=3).err
+    assert "nothing was sent" in err and "wandb 9.0" in err and not wandb.init.called and len(read_rows()) == 2
 
 
 @pytest.mark.parametrize(
