@@ -1,3 +1,4 @@
+import zipfile
 from pathlib import Path
 
 import openpyxl
@@ -106,6 +107,18 @@ def test_update_of_a_workbook(cli):
     assert book.active["B4"].value == "Can I exchange an item?"
     book.create_sheet("Notes")
     book.save("bank.xlsx")
+    assert "several sheets" in cli("draft", "articles", "-o", "bank.xlsx", "--update", code=2).err
+
+
+def test_a_sheet_counts_wherever_the_workbook_keeps_it(cli):
+    cli("draft", articles(), "-o", "usual.xlsx")
+    book = openpyxl.load_workbook("usual.xlsx")
+    book.create_sheet("Notes")
+    book.save("usual.xlsx")
+    with zipfile.ZipFile("usual.xlsx") as usual, zipfile.ZipFile("bank.xlsx", "w") as moved:
+        for name in usual.namelist():
+            content = usual.read(name).replace(b"worksheets/sheet2", b"notes")
+            moved.writestr(name.replace("worksheets/sheet2", "notes"), content)
     assert "several sheets" in cli("draft", "articles", "-o", "bank.xlsx", "--update", code=2).err
 
 

@@ -3,11 +3,12 @@
 import warnings
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, contextmanager
 from itertools import islice
 from pathlib import Path
 from typing import Any, BinaryIO
 
+from openpyxl import load_workbook
 from openpyxl.reader.excel import ExcelReader
 
 from sector_cli.bank import limits
@@ -18,15 +19,27 @@ from sector_cli.bank.names import count_known
 from sector_cli.bank.table import Table, name_rows
 from sector_cli.errors import UsageError, first_line, unknown
 
-Grid = dict[int, list[str]]
+_RowsByNumber = dict[int, list[str]]
 _CELLS_SHOWN = 8
 
 
 def read_workbook(path: Path, name: str, hints: Hints) -> Table:
+    with _opened(path, name) as stream:
+        return _read(stream, name, hints)
+
+
+def count_sheets(path: Path, name: str) -> int:
+    """Hidden ones and those of charts included."""
+    with _opened(path, name) as stream, closing(load_workbook(stream, read_only=True, keep_links=False)) as book:
+        return len(book.sheetnames)
+
+
+@contextmanager
+def _opened(path: Path, name: str) -> Iterator[BinaryIO]:
     try:
         with path.open("rb") as stream, warnings.catch_warnings(action="ignore"):
             _check_archive(zipfile.ZipFile(stream), name)
-            return _read(stream, name, hints)
+            yield stream
     except UsageError:
         raise
     except Exception as error:  # openpyxl has no one error for a damaged file.
@@ -117,7 +130,7 @@ def _choose_sheet(reader: ExcelReader, name: str, hints: Hints) -> Any:
     return banks[0]
 
 
-def _fill_merged(grid: Grid, header: int, ranges: Iterable[Any]) -> None:
+def _fill_merged(grid: _RowsByNumber, header: int, ranges: Iterable[Any]) -> None:
     """A cell merged down several rows belongs to each of them."""
     end = max(grid)
     for merged in ranges:

@@ -15,7 +15,7 @@ from sector_cli.bank.atomic import check_writable, drafts
 from sector_cli.bank.bank import Bank
 from sector_cli.bank.drafted_columns import SOURCE, cells_under, column_named
 from sector_cli.bank.hints import Hints
-from sector_cli.bank.reading import read_table
+from sector_cli.bank.reading import file_name, read_table
 from sector_cli.bank.roles import assign, own_header
 from sector_cli.bank.table import Table
 from sector_cli.bank.writing import Style, check_format, write_table
@@ -53,9 +53,9 @@ class BankFile:
 
     def _read(self) -> Bank:
         if zipfile.is_zipfile(self.path):
-            with zipfile.ZipFile(self.path) as workbook:
-                sheets = [name for name in workbook.namelist() if Path(name).parent.match("xl/*sheets")]
-            if sum(name.endswith(".xml") for name in sheets) > 1:
+            from sector_cli.bank.formats.workbook import count_sheets  # openpyxl is slow to import.
+
+            if count_sheets(self.path, file_name(self.path)) > 1:
                 raise UsageError(
                     f"{self.path} has several sheets, and --update writes one. Save the bank's on its own."
                 )
