@@ -14,8 +14,8 @@ from sector_cli.sources.messages import (
     SPEAKER_KEYS,
     SPEAKERS,
     TEXT_KEYS,
+    LoggedPassage,
     Message,
-    Passage,
     messages_in,
     messages_of,
     objects_in,
@@ -41,8 +41,8 @@ class _Turn:
     cells: Sequence[str]
     said: list[str] = field(default_factory=list)
     replies: list[str] = field(default_factory=list)
-    sources: list[Passage] | None = None
-    results: list[Passage] = field(default_factory=list)
+    sources: list[LoggedPassage] | None = None
+    results: list[LoggedPassage] = field(default_factory=list)
     calls: list[ToolCall] = field(default_factory=list)
 
 

@@ -31,7 +31,7 @@ _NAMING_KEYS = frozenset(
 _ONLY_A_NAME = regex.compile(r"(?:(?:\w+://|www\.)\S++[\s,;]*+)+|(?a:[\w./\\:#-]*\w)|[^\n]{1,100}\.(?:pdf|docx?)")
 
 #: A text, or a record that holds one beside its ID, title or address.
-Passage = str | dict[str, Any]
+LoggedPassage = str | dict[str, Any]
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,7 +39,7 @@ class Message:
     speaker: str
     text: str
     #: As `sources_in` gives them.
-    sources: Sequence[Passage] | None = None
+    sources: Sequence[LoggedPassage] | None = None
     #: The row of the file that holds it.
     cells: Sequence[str] = ()
     calls: Sequence[ToolCall] = ()
@@ -53,7 +53,7 @@ def messages_in(message: Mapping[str, Any], cells: Sequence[str]) -> list[Messag
 
 
 def messages_of(
-    speaker: str, content: object, sources: Sequence[Passage] | None, calls: object, cells: Sequence[str]
+    speaker: str, content: object, sources: Sequence[LoggedPassage] | None, calls: object, cells: Sequence[str]
 ) -> list[Message]:
     """In Anthropic's form, a tool's call and its result are parts of a message's content."""
     results = [part.get("content") for part in objects_in(content) if part.get("type") == "tool_result"]
@@ -72,7 +72,7 @@ def _text_of(content: object) -> str:
     return text.encode(errors="replace").decode()
 
 
-def passages_in(value: object) -> list[Passage]:
+def passages_in(value: object) -> list[LoggedPassage]:
     """One passage, a list of them, or an object that holds the list, as Azure's `context.citations` does."""
     if isinstance(value, str):
         value = _parsed(value)
@@ -91,13 +91,13 @@ def _parsed(text: str) -> object:
     return text if (items := as_list(text)) is None else items
 
 
-def sources_in(values: Iterable[object]) -> list[Passage] | None:
+def sources_in(values: Iterable[object]) -> list[LoggedPassage] | None:
     """None where there are none, and empty where they are only named. A list stays whole, since places are cited."""
     lists = list(filter(None, map(passages_in, values)))
     return [one for passages in lists if any(map(_has_text, passages)) for one in passages] if lists else None
 
 
-def _has_text(passage: Passage) -> bool:
+def _has_text(passage: LoggedPassage) -> bool:
     if isinstance(passage, dict):
         return any(value and key(str(name)) not in _NAMING_KEYS for name, value in passage.items())
     return bool(passage.strip()) and not _ONLY_A_NAME.fullmatch(passage.strip())

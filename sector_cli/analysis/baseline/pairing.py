@@ -38,9 +38,9 @@ class _Identity:
         return (self.question,) if self.question is not None else (self.expected, self.context)
 
 
-Key = Callable[[_Identity], Hashable | None]
+_KeyFunction = Callable[[_Identity], Hashable | None]
 #: The indexes of some old rows, and of the new rows that they may pair with.
-Group = tuple[list[int], list[int]]
+_Pairable = tuple[list[int], list[int]]
 
 
 @dataclass(frozen=True)
@@ -156,7 +156,7 @@ class _Pairing:
         self._traits = traits
         self.pairs: list[tuple[int, int]] = []
 
-    def match(self, key: Key) -> None:
+    def match(self, key: _KeyFunction) -> None:
         """Pair the rows that have the same key. A row whose key is None takes no part."""
         old, new = (((index, key(row)) for index, row in rows.items()) for rows in (self.old, self.new))
         self.match_keys(old, new)
@@ -170,15 +170,15 @@ class _Pairing:
                 before, after = [i for i in before if i in self.old], [i for i in after if i in self.new]
 
 
-def _grouped(old: Iterable[tuple[int, Hashable]], new: Iterable[tuple[int, Hashable]]) -> dict[Hashable, Group]:
-    groups: dict[Hashable, Group] = defaultdict(lambda: ([], []))
+def _grouped(old: Iterable[tuple[int, Hashable]], new: Iterable[tuple[int, Hashable]]) -> dict[Hashable, _Pairable]:
+    groups: dict[Hashable, _Pairable] = defaultdict(lambda: ([], []))
     for side, rows in enumerate((old, new)):
         for index, value in rows:
             groups[value][side].append(index)
     return groups
 
 
-def _likest(duplicates: Group, traits: Sequence[_Trait]) -> list[tuple[int, int]]:
+def _likest(duplicates: _Pairable, traits: Sequence[_Trait]) -> list[tuple[int, int]]:
     """At least one pair. Each trait splits the groups that the traits before it left."""
     groups = [duplicates]
     for trait in traits:
@@ -188,7 +188,7 @@ def _likest(duplicates: Group, traits: Sequence[_Trait]) -> list[tuple[int, int]
     return [pair for before, after in groups for pair in zip(before, after, strict=False)]
 
 
-def _split(group: Group, trait: _Trait) -> Iterator[Group]:
+def _split(group: _Pairable, trait: _Trait) -> Iterator[_Pairable]:
     """A group for each value that both sides have, and one for the other rows."""
     parts = _grouped(((i, trait.old[i]) for i in group[0]), ((i, trait.new[i]) for i in group[1])).values()
     only_old = [index for before, after in parts if not after for index in before]

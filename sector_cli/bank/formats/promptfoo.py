@@ -11,7 +11,7 @@ from sector_cli.bank.formats.assertions import CHECKED_ROLES, Assertion, as_chec
 from sector_cli.bank.names import meaning_of, own_header
 from sector_cli.bank.table import distinct_names
 
-Record = dict[str, Any]
+JsonObject = dict[str, Any]
 #: Spells any JSON value as a cell.
 AsText = Callable[[Any], str]
 
@@ -39,20 +39,20 @@ def answer_in(cell: str, header: str) -> str:
     return pattern.sub("", without_reason, count=1).strip()
 
 
-def is_result(record: Record) -> bool:
+def is_result(record: JsonObject) -> bool:
     if not isinstance(record.get("vars", record.get("testCase")), dict):
         return False
     return "output" in _inner(record, "response") or "gradingResult" in record or "promptIdx" in record
 
 
-def as_rows(results: Iterable[Record], as_text: AsText) -> list[Record]:
+def as_rows(results: Iterable[JsonObject], as_text: AsText) -> list[JsonObject]:
     """A row for each test. Several providers or prompts get a response column each, as in promptfoo's CSV."""
     rows = [_row(result, as_text) for result in results]
     bots = [_bot(row) for row in rows]
     if len(set(bots)) == 1:
         return rows
     headers = _headers(bots)
-    tests: dict[tuple[str, int], Record] = {}
+    tests: dict[tuple[str, int], JsonObject] = {}
     repeats: Counter[tuple[str, tuple[str, ...]]] = Counter()
     for row, bot in zip(rows, bots, strict=True):
         test = {name: row[name] for name in _OF_A_TEST if name in row}
@@ -62,12 +62,12 @@ def as_rows(results: Iterable[Record], as_text: AsText) -> list[Record]:
     return list(tests.values())
 
 
-def _inner(record: Record, name: str) -> Record:
+def _inner(record: JsonObject, name: str) -> JsonObject:
     value = record.get(name)
     return value if isinstance(value, dict) else {}
 
 
-def _row(result: Record, as_text: AsText) -> Record:
+def _row(result: JsonObject, as_text: AsText) -> JsonObject:
     # Its "id" is new in every run, so it cannot pair a row with a baseline's.
     row = {"resultId" if name == "id" else name: value for name, value in result.items()}
     test, response = _inner(result, "testCase"), _inner(result, "response")
@@ -83,7 +83,7 @@ def _row(result: Record, as_text: AsText) -> Record:
     return row
 
 
-def _bot(row: Record) -> tuple[str, ...]:
+def _bot(row: JsonObject) -> tuple[str, ...]:
     provider = _inner(row, "provider")
     name = provider.get("label") or provider.get("id") or row.get("provider") or "provider"
     return str(name), str(_inner(row, "prompt").get("label") or "prompt"), str(row.get("promptIdx"))
@@ -95,7 +95,7 @@ def _headers(bots: Iterable[tuple[str, ...]]) -> dict[tuple[str, ...], str]:
     return dict(zip(distinct, distinct_names(names), strict=True))
 
 
-def _assertions(holder: Record, as_text: AsText) -> Iterator[Assertion]:
+def _assertions(holder: JsonObject, as_text: AsText) -> Iterator[Assertion]:
     listed = holder.get("assert")
     for assertion in listed if isinstance(listed, list) else ():
         if not isinstance(assertion, dict):

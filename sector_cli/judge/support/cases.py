@@ -14,7 +14,7 @@ from sector_cli.text.quantities import Quantity
 from sector_cli.text.wording import Content, Text, joined
 
 #: What the statements are held against.
-Role = Literal["context", "response"]
+SourceRole = Literal["context", "response"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +41,7 @@ class Check:
 
 @dataclass(frozen=True, eq=False)
 class Case:
-    role: Role
+    role: SourceRole
     question: Text
     source: Source
     #: The source's sentences that take up the question.
@@ -53,7 +53,9 @@ class Case:
         return any(own.reading.truncated and check.absent.telling for check, own in checked)
 
 
-def case_of(role: Role, question: Text, source: Source, statements: Sequence[Statement], toolkit: Toolkit) -> Case:
+def case_of(
+    role: SourceRole, question: Text, source: Source, statements: Sequence[Statement], toolkit: Toolkit
+) -> Case:
     texts = [respelled(one.words, source.words, question.text) for one in statements]
     vectors = toolkit.encoder.embed(one.text for one in (question, *texts, *(one.words for one in source.statements)))
     sought = [text.content.absent_from(question) for text in texts]

@@ -7,13 +7,13 @@ import regex
 
 from sector_cli.judge.exact.literals import literals_in
 from sector_cli.judge.parse.question import gist_of
-from sector_cli.judge.support.cases import Case, Check, Role
+from sector_cli.judge.support.cases import Case, Check, SourceRole
 from sector_cli.judge.support.passages import Statement, length_of
 from sector_cli.models.entailment import Pair
 from sector_cli.text.wording import closed
 
 #: In words: the most that is shown of the source, where a statement's own passage is not longer.
-_SOURCE: dict[Role, int] = {"context": 100, "response": 140}
+_SOURCE: dict[SourceRole, int] = {"context": 100, "response": 140}
 #: A passage that holds this share of a claim's words needs fewer beside it, and short pairs are read sooner.
 _FOUND, _BESIDE_A_FIND = 0.6, 55
 #: The sentences of one expected answer share this many, since the model also reads their whole against the response.

@@ -21,11 +21,11 @@ from sector_cli.workflows.check.notes import stated_in
 from sector_cli.workflows.common.bars import Bars
 from sector_cli.workflows.common.loading import path_of
 from sector_cli.workflows.common.settings.schema import Settings
-from sector_cli.workflows.common.support import Claim, SourceSupport, SupportJudge
+from sector_cli.workflows.common.support import SourcedAnswer, SourceSupport, SupportJudge
 
-Status = Literal["ok", "contradicted", "not found", "source gone"]
+SourceStatus = Literal["ok", "contradicted", "not found", "source gone"]
 #: Of a row's acceptable answers, the one whose status comes first here counts.
-STATUSES: tuple[Status, ...] = ("ok", "contradicted", "not found", "source gone")
+STATUSES: tuple[SourceStatus, ...] = ("ok", "contradicted", "not found", "source gone")
 
 _PASSAGES_READ = 3
 #: A shorter answer, such as "Yes.", may stand word for word under another question.
@@ -34,7 +34,7 @@ _WORDS_THAT_ARE_NO_CHANCE = 6
 
 @dataclass(frozen=True)
 class Checked:
-    status: Status
+    status: SourceStatus
     detail: str = ""
     #: The sections that the row is about.
     sections: Sequence[Section] = ()
@@ -57,7 +57,7 @@ class SourceCheck:
 class _Case:
     """One acceptable answer, and the passages that it is held against."""
 
-    claim: Claim
+    sourced: SourcedAnswer
     passages: Sequence[Excerpt]
     is_note: bool
     #: The sections that its Source names; or, where that names a part that is gone, the place.
@@ -81,12 +81,12 @@ def check_sources(bank: Bank, source: str, output: Path | None, settings: Settin
     }
     if not found:
         raise UsageError(f"No row of {bank.table.name} has an expected answer, so there is nothing to check.")
-    claims = list(dict.fromkeys(one.claim for own in found.values() for one in own if isinstance(one, _Case)))
+    answers = list(dict.fromkeys(one.sourced for own in found.values() for one in own if isinstance(one, _Case)))
     with bars("Judging", "answers") as progress:
-        supports = dict(zip(claims, SupportJudge(settings).judge(claims, progress), strict=True))
+        supports = dict(zip(answers, SupportJudge(settings).judge(answers, progress), strict=True))
     rows = {}
     for number, own in found.items():
-        checked = (_concluded(one, supports[one.claim]) if isinstance(one, _Case) else one for one in own)
+        checked = (_concluded(one, supports[one.sourced]) if isinstance(one, _Case) else one for one in own)
         rows[number] = min(checked, key=lambda one: STATUSES.index(one.status))
     result = SourceCheck(bank, documents, rows)
     if output:
@@ -123,7 +123,11 @@ class _Finder:
             return Checked("ok" if is_note else "not found", "" if is_note else "no document has any of its words")
         context = "\n\n".join(passage.with_headings for passage in passages)
         return _Case(
-            Claim(question, stated, context), passages, is_note, own, places[0] if places and not named else None
+            SourcedAnswer(question, stated, context),
+            passages,
+            is_note,
+            own,
+            places[0] if places and not named else None,
         )
 
     def _passages(self, query: str, within: Sequence[Section] | None) -> list[Excerpt]:
@@ -166,7 +170,7 @@ def _concluded(case: _Case, support: SourceSupport) -> Checked:
     if case.gone:
         return Checked("source gone", f"{case.gone.file} has no {quoted(case.gone.part)}")
     nearest = f". The nearest, in {where}, is {quoted(support.sentences[0], 400)}" if support.sentences else ""
-    return Checked("not found", f"nothing supports {quoted(support.fault or case.claim.answer)}{nearest}", case.named)
+    return Checked("not found", f"nothing supports {quoted(support.fault or case.sourced.answer)}{nearest}", case.named)
 
 
 def _sections_with(found: Sequence[str], passages: Sequence[Excerpt]) -> list[Section]:

@@ -18,7 +18,7 @@ _ROLES: tuple[Role, ...] = ("question", "response", "context")
 
 
 @dataclass(frozen=True)
-class Claim:
+class SourcedAnswer:
     question: str
     answer: str
     context: str
@@ -45,23 +45,25 @@ class SupportJudge:
     def _chosen(self) -> Chosen:
         return build(make_plan(self._settings, ["faithfulness"], _ROLES), self.models)[0]
 
-    def prepare(self, claims: Sequence[Claim]) -> None:
-        if claims:
-            self._chosen.signature(map(_as_row, claims))
+    def prepare(self, answers: Sequence[SourcedAnswer]) -> None:
+        if answers:
+            self._chosen.signature(map(_as_row, answers))
 
-    def judge(self, claims: Sequence[Claim], progress: Callable[[int, int], None] | None = None) -> list[SourceSupport]:
-        self.prepare(claims)
+    def judge(
+        self, answers: Sequence[SourcedAnswer], progress: Callable[[int, int], None] | None = None
+    ) -> list[SourceSupport]:
+        self.prepare(answers)
         found: list[SourceSupport] = []
-        for start in range(0, len(claims), _ROWS_AT_ONCE):
+        for start in range(0, len(answers), _ROWS_AT_ONCE):
             if progress:
-                progress(start, len(claims))
-            rows = [_as_row(claim) for claim in claims[start : start + _ROWS_AT_ONCE]]
+                progress(start, len(answers))
+            rows = [_as_row(one) for one in answers[start : start + _ROWS_AT_ONCE]]
             found += map(_support_in, score_rows(self._chosen, rows))
         return found
 
 
-def _as_row(claim: Claim) -> Row:
-    return Row(question=claim.question, response=claim.answer, context=claim.context)
+def _as_row(one: SourcedAnswer) -> Row:
+    return Row(question=one.question, response=one.answer, context=one.context)
 
 
 def _support_in(score: Score) -> SourceSupport:

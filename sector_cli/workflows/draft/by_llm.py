@@ -18,7 +18,7 @@ from sector_cli.sources.sections import Section
 from sector_cli.text.display import counted
 from sector_cli.text.language import detect
 from sector_cli.workflows.common.settings.schema import Settings
-from sector_cli.workflows.common.support import Claim, SupportJudge
+from sector_cli.workflows.common.support import SourcedAnswer, SupportJudge
 from sector_cli.workflows.draft.merging import leaders_of
 from sector_cli.workflows.draft.prompts import Kind, Written, is_answered, write_question
 from sector_cli.workflows.draft.rows import DEFAULT_ROWS, Draft, Drafted, InBank
@@ -63,7 +63,7 @@ class Writer:
         draft, most = self._draft, self._settings.draft.rows or DEFAULT_ROWS
         passages = self._passages()
         # A model that is missing must stop it before any call is paid for.
-        self._support.prepare([Claim("", passage.text, passage.text) for passage in passages[:most]])
+        self._support.prepare([SourcedAnswer("", passage.text, passage.text) for passage in passages[:most]])
         for tasks in self._batches(passages, most):
             if progress:
                 progress(len(draft.rows), most)
@@ -117,9 +117,9 @@ class Writer:
     def _sound(self, written: Sequence[tuple[_Task, Written]]) -> list[Drafted]:
         """An answer must rest on its passage. A question that is to have none must have none in any document."""
         answered = [(task, one) for task, one in written if task.kind != "unanswerable"]
-        claims = [Claim(one.question, one.answer, task.passage.with_headings) for task, one in answered]
+        sourced = [SourcedAnswer(one.question, one.answer, task.passage.with_headings) for task, one in answered]
         rows = []
-        for (task, one), support in zip(answered, self._support.judge(claims), strict=True):
+        for (task, one), support in zip(answered, self._support.judge(sourced), strict=True):
             if support.status == "supported":
                 rows.append(Drafted(one.question, one.answer, task.passage.section, task.kind))
             else:
