@@ -59,7 +59,7 @@ class ItemMatch(Metric):
         with supplied_by(self.name, "model"):
             encoder = self._encoder
         if not self.pooling and encoder.pooling != "mean":
-            # Results of the plain version may have been pooled by the mean, so these must not be compared with them.
+            # The plain version stands for pooling by the mean, and another pooling gives other scores.
             self.version = f"{type(self).version}+{encoder.pooling or 'modules'}"
         return {"model": encoder.identity}
 

@@ -34,7 +34,7 @@ class LlmOptions(Options):
     retries: int = Field(3, ge=0, le=20, exclude=True, description="Further tries after a passing failure.")
 
     def signed_extras(self) -> dict[str, str]:
-        """For a signature. It is empty where there are none, so that it equals the signature of an earlier release."""
+        """For a signature. It has no key where there are none: an unused option must not set two signatures apart."""
         return {"extra_body": json.dumps(self.extra_body, sort_keys=True)} if self.extra_body else {}
 
 

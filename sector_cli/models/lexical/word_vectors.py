@@ -36,7 +36,7 @@ def _find(name: str, offline: bool) -> Path:
     again = is_wanted_again(defaults.GLOVE)
     if again or not fetched.is_file():
         archive = download_file(defaults.GLOVE, "glove.6B.zip", offline, again)
-        shutil.rmtree(fetched.parent, ignore_errors=True)  # A damaged copy, or what an interrupted run of 0.1.0 left.
+        shutil.rmtree(fetched.parent, ignore_errors=True)  # The folder may be there, damaged or incomplete.
         with draft_of(fetched.parent) as draft, zipfile.ZipFile(archive) as packed:
             packed.extract(path.name, draft)
     return fetched
