@@ -180,11 +180,8 @@ class Bank:
         turns: list[tuple[str, str]] = []
         while index in self._turn_before and len(turns) < _TURNS_REMEMBERED:
             index = self._turn_before[index]
-            turns.append((self._cell(index, "question"), self._cell(index, "response")))
+            turns.append((self.cell(index, "question"), self.cell(index, "response")))
         return tuple(reversed(turns))
-
-    def _cell(self, index: int, role: Role) -> str:
-        return self.table.rows[index][self.roles[role]] if role in self.roles else ""
 
     def require(self, role: Role, needed_by: str) -> None:
         if role in self.roles:

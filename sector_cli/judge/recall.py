@@ -21,9 +21,8 @@ from sector_cli.text.wording import Text, take_apart
 
 @dataclass(frozen=True)
 class AcceptableAnswer:
-    """An acceptable answer, and those of its facts that a context could hold."""
+    """Those facts of an acceptable answer that a context could hold."""
 
-    text: str
     facts: Sequence[Statement]
     #: For each, whether the question asks for it.
     are_key: Sequence[bool]
@@ -57,16 +56,15 @@ def search_of(question: str, expected: str, context: str, language: str, toolkit
     answers = []
     for text in alternatives(expected):
         if facts := [statement(one, language) for one in _facts_in(text, question, toolkit)]:
-            answers.append(AcceptableAnswer(text, facts, _are_key(asked, facts, toolkit)))
+            answers.append(AcceptableAnswer(facts, _are_key(asked, facts, toolkit)))
     if not answers:
         return None
     return Search(answers, case_of("context", asked, source, [fact for one in answers for fact in one.facts], toolkit))
 
 
 def _facts_in(answer: str, question: str, toolkit: Toolkit) -> list[Sentence]:
-    options = choice.options_in(question)
-    if letters := choice.wanted_letters(plain(answer), options) & options.keys():
-        answer = " and ".join(options[letter] for letter in sorted(letters))
+    if (wanted := choice.wanted_text(plain(answer), choice.options_in(question))) is not None:
+        answer = wanted
     facts = [
         fact.sentence
         for fact in expectations_of(answer)[-1].facts

@@ -48,9 +48,9 @@ def trials_of(
             if settlement or not expectation.facts:
                 trials.append(Trial(expectation, answer, settlement))
                 continue
-            if letters := choice.wanted_letters(plain(text), options) & options.keys():
+            if (wanted := choice.wanted_text(plain(text), options)) is not None:
                 # The response names no option, but may give one in other words.
-                expectation = expectations_of(" and ".join(options[letter] for letter in sorted(letters)))[-1]
+                expectation = expectations_of(wanted)[-1]
             trials.append(Trial(expectation, answer, case=_case(expectation, asked, answer, toolkit)))
     return trials
 

@@ -9,6 +9,7 @@ from typing import Any
 import regex
 
 from sector_cli.bank.bank import Row
+from sector_cli.bank.formats.json import each_key_once
 from sector_cli.remote.llm import LlmClient, Unparsable
 from sector_cli.text.display import shorten
 from sector_cli.text.reading import answer_in
@@ -82,17 +83,10 @@ def _whole_object(text: str) -> dict[str, Any]:
     if fenced and not _A_VERDICT.search(fenced["lead_in"]):
         text = fenced["content"]
     with suppress(ValueError, RecursionError):
-        found = json.loads(text, strict=False, object_pairs_hook=_each_key_once)
+        found = json.loads(text, strict=False, object_pairs_hook=each_key_once)
         if isinstance(found, dict):
             return found
     return {}
-
-
-def _each_key_once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    found = dict(pairs)
-    if len(found) < len(pairs):
-        raise ValueError("a key has two values")
-    return found
 
 
 def _objects_in(text: str) -> Iterator[dict[str, object]]:

@@ -101,9 +101,6 @@ class Tokenizer:
         else:
             yield from self._backend.get_vocab()
 
-    def token_id(self, token: str) -> int:
-        return int(self._backend.token_to_id(token))
-
     def encode(self, texts: Sequence[str]) -> Tokens:
         """One text, or a pair. Where a pair is too long, the longer side loses its end; on a tie, the second."""
         parts = [self._backend.encode(text, add_special_tokens=False) for text in texts]

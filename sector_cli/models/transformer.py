@@ -62,14 +62,11 @@ class Transformer:
 
     @cached_property
     def tokenizer(self) -> Encodes:
-        return self.load_tokenizer()
+        return Tokenizer.load(self.checkpoint, self.max_length)
 
     @cached_property
     def network(self) -> Network:
         return self.load_network()
-
-    def load_tokenizer(self) -> Encodes:
-        return Tokenizer.load(self.checkpoint, self.max_length)
 
     def load_network(self) -> Network:
         loader = Loader(self.checkpoint, self.head, self.encode_batch, self.runtime.offline)

@@ -29,6 +29,10 @@ class Regression:
         return self.what != "background"
 
 
+def worse_rows(regressions: dict[int, list[Regression]]) -> list[int]:
+    return [index for index, found in regressions.items() if any(regression.fails for regression in found)]
+
+
 @dataclass(frozen=True)
 class ScoreChange:
     """Over the questions that both results scored."""
@@ -85,7 +89,7 @@ class Changes:
 
     @property
     def worse(self) -> list[int]:
-        return [index for index, found in self.regressions.items() if any(regression.fails for regression in found)]
+        return worse_rows(self.regressions)
 
     @property
     def lost_background(self) -> list[int]:

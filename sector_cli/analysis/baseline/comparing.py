@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from sector_cli.analysis.baseline.changes import Changes, Regression, ScoreChange
+from sector_cli.analysis.baseline.changes import Changes, Regression, ScoreChange, worse_rows
 from sector_cli.analysis.baseline.pairing import pair_rows
 from sector_cli.analysis.baseline.regressions import RowComparison, Version
 from sector_cli.analysis.figures.repeats import mean_by_question, question_means
@@ -36,7 +36,7 @@ def find_changes(old: Result, new: Result, decimals: int) -> Changes:
     broken = _broken(old, new, judged)
     scores = {key: _score_change(old, new, key, partners, decimals) for key in new.scores if key in old.scores}
     regressions, not_compared = _regressions(old, new, judged)
-    failures = sorted([*broken, *_worse(regressions)])
+    failures = sorted([*broken, *worse_rows(regressions)])
     still_asked = set(map(old.bank.question_of, partners.values()))
     return Changes(
         old,
@@ -56,15 +56,11 @@ def find_changes(old: Result, new: Result, decimals: int) -> Changes:
 
 def new_failures_among(old: Result, new: Result, pairs: Sequence[tuple[int, int]]) -> list[int]:
     """The rows of `new` that broke or got worse, where it is known which old row each one is."""
-    return sorted([*_broken(old, new, pairs), *_worse(_regressions(old, new, pairs)[0])])
+    return sorted([*_broken(old, new, pairs), *worse_rows(_regressions(old, new, pairs)[0])])
 
 
 def _broken(old: Result, new: Result, pairs: Sequence[tuple[int, int]]) -> list[int]:
     return [b for a, b in pairs if old.verdicts[a] == "pass" and new.verdicts[b] != "pass"]
-
-
-def _worse(regressions: dict[int, list[Regression]]) -> list[int]:
-    return [index for index, found in regressions.items() if any(one.fails for one in found)]
 
 
 def _score_change(old: Result, new: Result, key: str, partners: dict[int, int], decimals: int) -> ScoreChange | None:
@@ -91,7 +87,7 @@ def _pass_rate_change(new: Result, drift: dict[int, float]) -> ScoreChange | Non
 def better_rows(changes: Changes, new: Result) -> list[int]:
     """The rows that would be worse, had the two results come in the other order."""
     old, pairs = changes.old, changes.partners.items()
-    return [index for index, partner in pairs if _worse(_regressions(new, old, [(index, partner)])[0])]
+    return [index for index, partner in pairs if worse_rows(_regressions(new, old, [(index, partner)])[0])]
 
 
 def can_get_worse(changes: Changes) -> bool:

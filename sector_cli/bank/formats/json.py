@@ -26,7 +26,7 @@ class _Number(str):
     pass
 
 
-def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def each_key_once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     found = dict(pairs)
     if len(found) < len(pairs):
         raise ValueError(f"the key '{Counter(key for key, _ in pairs).most_common(1)[0][0]}' is given twice")
@@ -37,7 +37,7 @@ _DECODER = json.JSONDecoder(
     parse_int=_Number,
     parse_float=_Number,
     parse_constant=lambda name: None if name == "NaN" else _Number(name),  # Python writes a missing value as NaN.
-    object_pairs_hook=_object,
+    object_pairs_hook=each_key_once,
     strict=False,
 )
 

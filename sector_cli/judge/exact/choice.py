@@ -63,6 +63,12 @@ def wanted_letters(expected: str, options: Mapping[str, str]) -> set[str]:
     return letters if letters <= options.keys() else set()
 
 
+def wanted_text(expected: str, options: Mapping[str, str]) -> str | None:
+    """The options that the expected answer names, in their own words. None where it names none."""
+    letters = wanted_letters(expected, options) & options.keys()
+    return " and ".join(options[letter] for letter in sorted(letters)) if letters else None
+
+
 def compare(wanted: set[str], options: Mapping[str, str], answer: Answer) -> Settlement | None:
     """None where the response picks no option by its letter or in its words."""
     for sentences in ([answer.final] if answer.final else [], answer.assertions):

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import regex
 
-from sector_cli.judge.parse.sorting import Sorted, opens_with_refusal, sort
+from sector_cli.judge.parse.sorting import Sorted, sort
 from sector_cli.judge.toolkit import Toolkit
 from sector_cli.text.negation import yes_or_no
 from sector_cli.text.reading import Sentence, answer_in, read
@@ -49,10 +49,6 @@ class Answer:
     def assertions(self) -> list[Sentence]:
         """What may hold its answer."""
         return [one.sentence for one in self.sentences if one.kind != "refusal" and not one.sentence.is_question]
-
-    @property
-    def opens_with_refusal(self) -> bool:
-        return opens_with_refusal(self.sentences)
 
     @property
     def yes_or_no(self) -> bool | None:

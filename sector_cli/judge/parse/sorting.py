@@ -37,9 +37,8 @@ _TERSE_REFUSAL = 0.9
 class Sorted:
     sentence: Sentence
     kind: Kind
-    #: The probabilities that it is a claim, and that it is advice.
+    #: The probability that it is a claim.
     claim: float = 1.0
-    advice: float = 0.0
 
     @property
     def asserts(self) -> bool:
@@ -69,10 +68,6 @@ def sort(sentences: Sequence[Sentence], toolkit: Toolkit) -> list[Sorted]:
         part_refuses = any(part.kind == "refusal" for part in parts)
         found += parts if part_refuses and any(one.asserts for one in (whole, *parts)) else [whole]
     return list(_by_place(found))
-
-
-def opens_with_refusal(sentences: Sequence[Sorted]) -> bool:
-    return next((one.kind == "refusal" for one in sentences if one.asserts or one.kind == "refusal"), False)
 
 
 def _clauses(sentence: Sentence) -> list[Sentence]:
@@ -109,7 +104,7 @@ def _by_meaning(sentence: Sentence, chances: dict[Kind, float]) -> Sorted:
         kinds = ("refusal",)
     elif chances["small_talk"] + chances["heading"] + chances["citation"] > 0.5:
         kinds = ("small_talk", "heading", "citation")
-    return Sorted(sentence, max(kinds, key=chances.__getitem__), chances["claim"], chances["advice"])
+    return Sorted(sentence, max(kinds, key=chances.__getitem__), chances["claim"])
 
 
 def _bar_for_refusal(sentence: Sentence) -> float:

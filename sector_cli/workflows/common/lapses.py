@@ -9,10 +9,9 @@ from sector_cli.bank.table import name_rows
 from sector_cli.engine.result import Result
 from sector_cli.engine.reviews.holding import unseen_checks
 from sector_cli.engine.reviews.reviewing import findings_in
+from sector_cli.reports.wording import a_few
 from sector_cli.text.display import counted, quoted
 from sector_cli.workflows.common.alerts import alert
-
-_NAMED = 3
 
 
 def alert_on_lapses(result: Result, others: Sequence[Result] = ()) -> None:
@@ -24,14 +23,14 @@ def alert_on_lapses(result: Result, others: Sequence[Result] = ()) -> None:
         alert(
             result,
             f"{counted(len(fails), 'review')} of 'fail' lapsed, so what a person failed may now pass: "
-            f"{_some(questions)}. Review the new response, or delete the old review from its file.",
+            f"{a_few(questions)}. Review the new response, or delete the old review from its file.",
         )
     if unsettled := _unsettled(result.reviews, result):
         checks = [quoted(str(check), 60) for check in sorted({check for some in unsettled.values() for check in some})]
         alert(
             result,
             f"A review of 'pass' does not decide {name_rows([index + 1 for index in unsettled])}: it does not show "
-            f"that its reviewer saw {_some(checks)}. To settle that too: sector-eval review RESULT --failed",
+            f"that its reviewer saw {a_few(checks)}. To settle that too: sector-eval review RESULT --failed",
         )
 
 
@@ -53,7 +52,3 @@ def _unsettled(reviews: Reviews, result: Result) -> dict[int, list[StoredCheck]]
         for index, row in enumerate(result.bank)
         if index not in result.reviewed and (review := reviews.get(key_of(row))) and review.passes
     }
-
-
-def _some(names: Sequence[str]) -> str:
-    return ", ".join(names[:_NAMED]) + (f" and {len(names) - _NAMED:,} more" if len(names) > _NAMED else "")
