@@ -6,6 +6,8 @@ import warnings
 
 import regex
 
+from sector_cli.text.surrogates import encodable
+
 _LONGEST_LIST = 1_000_000
 _STRING = r"""'(?:[^'\\]|\\.)*+'?+|"(?:[^"\\]|\\.)*+"?+"""
 # NumPy, and so Hugging Face's to_csv, leaves out the commas, and wraps an inner list: array(['a'], dtype=object)
@@ -45,4 +47,4 @@ def joined(cell: str, separator: str) -> str:
     pieces = as_list(cell)
     if pieces is None or not all(isinstance(piece, str) for piece in pieces):
         return cell
-    return separator.join(map(str, pieces)).encode(errors="replace").decode()
+    return encodable(separator.join(map(str, pieces)))

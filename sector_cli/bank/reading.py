@@ -22,6 +22,7 @@ from sector_cli.bank.hints import Hints
 from sector_cli.bank.progress import Watcher
 from sector_cli.bank.table import Table
 from sector_cli.errors import UsageError
+from sector_cli.text.surrogates import encodable
 
 _OTHER_FORMATS = {
     b"\xd0\xcf\x11\xe0": "an old XLS or a password-protected workbook",
@@ -108,7 +109,7 @@ def frame_to_table(frame: Any) -> Table:
             return json.dumps(value if isinstance(value, dict) else list(value), ensure_ascii=False, default=str)
         if isinstance(value, float) and value.is_integer():
             return str(int(value))  # pandas turns whole numbers into floats in any column with a gap.
-        return "" if pd.isna(value) else str(value).encode(errors="replace").decode()
+        return "" if pd.isna(value) else encodable(str(value))
 
     frame = pd.DataFrame(frame, dtype=object)
     rows: list[Sequence[str]] = [tuple(map(text, row)) for row in frame.itertuples(index=False, name=None)]

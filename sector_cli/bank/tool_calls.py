@@ -9,6 +9,7 @@ from typing import Any
 import regex
 
 from sector_cli.bank.lists import as_list
+from sector_cli.text.surrogates import encodable
 
 _NAME_KEYS = ("name", "tool", "tool_name", "toolName")
 _ARGUMENT_KEYS = ("arguments", "input", "args", "parameters", "input_parameters", "inputParameters", "tool_input")
@@ -39,7 +40,7 @@ class ToolCall:
 
 
 def as_json(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False, default=str).encode(errors="replace").decode()
+    return encodable(json.dumps(value, ensure_ascii=False, default=str))
 
 
 def as_cell(calls: Iterable[ToolCall]) -> str:
@@ -60,7 +61,7 @@ def call_in(item: Any) -> ToolCall | None:
     name = _first(fields, _NAME_KEYS)
     if not isinstance(name, str) or not name.strip():
         return None
-    name = name.strip().encode(errors="replace").decode()
+    name = encodable(name.strip())
     return ToolCall(name, _arguments(_first(fields, _ARGUMENT_KEYS)), _first(fields, _RESULT_KEYS))
 
 
@@ -105,7 +106,7 @@ def results_in(cell: str) -> list[str]:
         texts = [_as_text(_parsed(call.result)) for call in made_calls(cell) if call.result is not None]
     except (UnreadableCallsError, RecursionError):
         return []
-    return [text.encode(errors="replace").decode() for text in texts if text.strip()]
+    return [encodable(text) for text in texts if text.strip()]
 
 
 def with_results(context: str, cell: str) -> str:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from sector_cli.bank.tool_calls import as_json
+from sector_cli.text.surrogates import encodable
 
 _UNDECODED = "some of the reply was not valid text, and stands as \ufffd"
 
@@ -75,4 +76,4 @@ def context_text(found: Sequence[Any]) -> str:
         context = [item for value in found if value for item in (value if isinstance(value, list) else [value])]
     if not isinstance(context, str):
         context = json.dumps(context, ensure_ascii=False) if context else ""
-    return str(context).encode(errors="replace").decode()
+    return encodable(str(context))

@@ -7,6 +7,8 @@ from typing import Any
 
 import regex
 
+from sector_cli.text.surrogates import encodable
+
 _STEP = regex.compile(r"[^.\[\]]+")
 _REASONING = ("thinking", "redacted_thinking", "reasoning", "reasoning_text")
 #: The ends of types such as "server_tool_use" and "function_call_output".
@@ -59,7 +61,7 @@ def text_of(value: Any) -> str | None:
     if value is None or isinstance(value, dict):
         return None
     if isinstance(value, str):
-        return value.encode(errors="replace").decode()
+        return encodable(value)
     if not isinstance(value, list):
         return json.dumps(value)
     texts = [text for item in value if (text := _text_of_item(item))]

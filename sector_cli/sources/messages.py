@@ -11,6 +11,7 @@ import regex
 from sector_cli.bank.lists import as_list
 from sector_cli.bank.names import key
 from sector_cli.bank.tool_calls import ToolCall, call_in
+from sector_cli.text.surrogates import encodable
 
 SPEAKERS = {
     **dict.fromkeys("user human customer visitor client contact enduser".split(), "user"),
@@ -69,7 +70,7 @@ def _text_of(content: object) -> str:
         texts = (part.get("text") if isinstance(part, dict) else part for part in content)
         content = "\n".join(text for text in texts if isinstance(text, str))
     text = content if isinstance(content, str) else "" if content is None else json.dumps(content, ensure_ascii=False)
-    return text.encode(errors="replace").decode()
+    return encodable(text)
 
 
 def passages_in(value: object) -> list[LoggedPassage]:

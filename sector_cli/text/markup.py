@@ -4,6 +4,7 @@ import json
 
 import regex
 
+from sector_cli.text.surrogates import encodable
 from sector_cli.text.traced import Replacement, Traced
 
 _THINK = r"(?:think|thinking|thought|reasoning|scratchpad)"
@@ -94,7 +95,7 @@ def _without_json_syntax(text: Traced) -> Traced:
 
     def plain(piece: regex.Match[str]) -> str:
         if piece[0].startswith('"'):
-            return str(json.loads(piece[0])).encode(errors="replace").decode()
+            return encodable(str(json.loads(piece[0])))
         return "\n\n" if piece[0].startswith("}") else " "
 
     return text.sub(_JSON_PIECE, plain)

@@ -7,6 +7,8 @@ from itertools import pairwise
 
 import regex
 
+from sector_cli.text.surrogates import encodable
+
 _KIND = r"(?i:passage|document|doc|source|chunk|context|excerpt)"
 #: "2", "^2", "doc2" and "Passage 2".
 NUMBER = regex.compile(rf"\^?(?:{_KIND}s?[ _:#-]*)?(\d{{1,3}})\^?")
@@ -99,7 +101,7 @@ def _from_item(item: object, place: int) -> Chunk:
 
 
 def _from_text(text: str, place: int) -> Chunk:
-    text, labels = _encodable(text).strip(), []
+    text, labels = encodable(text).strip(), []
     if opening := next(filter(None, (one.match(text) for one in (*_NUMBERED, *_NAMED))), None):
         found = opening.groupdict()
         labels = [found["label"]] if "label" in found else [v for _, v in _ATTRIBUTE.findall(found["attributes"])]
@@ -115,8 +117,8 @@ def _from_record(record: Mapping[object, object], place: int) -> Chunk:
     fields = {str(key).lower().replace("_", ""): value for one in (*inner, record) for key, value in one.items()}
     text = next((value for key in _TEXT_KEYS if isinstance(value := fields.get(key), str)), None)
     chunk = _from_text(_as_json(record) if text is None else text, place)
-    names = [_encodable(str(fields[key])) for key in _NAME_KEYS if _is_a_name(fields.get(key))]
-    title = f"{_encodable(str(fields['title']))}\n\n" if text and _is_a_name(fields.get("title")) else ""
+    names = [encodable(str(fields[key])) for key in _NAME_KEYS if _is_a_name(fields.get(key))]
+    title = f"{encodable(str(fields['title']))}\n\n" if text and _is_a_name(fields.get("title")) else ""
     return Chunk(chunk.number, (*names, *chunk.names), title + chunk.text)
 
 
@@ -129,8 +131,3 @@ def _as_json(item: object) -> str:
         return "" if item is None else json.dumps(item, ensure_ascii=False, default=str)
     except TypeError:  # A list that Python printed may have keys that JSON does not allow.
         return str(item)
-
-
-def _encodable(text: str) -> str:
-    """JSON can spell half of a surrogate pair."""
-    return text.encode(errors="replace").decode()

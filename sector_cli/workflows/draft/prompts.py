@@ -8,6 +8,7 @@ from sector_cli.metrics.opinions import as_data, object_in, read_opinion, schema
 from sector_cli.remote.llm import LlmClient, Unparsable
 from sector_cli.sources.blocks import one_line
 from sector_cli.sources.passages import Excerpt
+from sector_cli.text.surrogates import encodable
 
 Kind = Literal["fact", "case", "unanswerable"]
 
@@ -70,7 +71,7 @@ def _read_written(reply: str) -> Written:
         raise Unparsable(reply)
     if len(question) > _LONGEST_QUESTION or len(answer) > _LONGEST_ANSWER or question == "...":
         raise Unparsable(reply)
-    return Written(*(one_line(text).encode(errors="replace").decode() for text in (question, answer)))
+    return Written(*(encodable(one_line(text)) for text in (question, answer)))
 
 
 def is_answered(llm: LlmClient, question: str, passages: Sequence[Excerpt]) -> bool:
