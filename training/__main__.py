@@ -50,10 +50,10 @@ def train(family: Family, arguments: argparse.Namespace) -> None:
     for number in range(arguments.from_round, len(ROUNDS[family])):
         name = arguments.work / f"{family}-{arguments.seed}-{number}"
         units = prepared(units_of_round(family, number, arguments.seed), name.with_suffix(".json"))
-        trainer = Trainer(family, arguments.device, arguments.seed)
+        trainer = Trainer(family, ROUNDS[family][number], arguments.device, arguments.seed)
         if number:
             trainer.read(adapter_of(family))
-        trainer.train(units, ROUNDS[family][number].rate, name.with_suffix(".pt"))
+        trainer.train(units, name.with_suffix(".pt"))
         trainer.write(adapter_of(family))
 
 

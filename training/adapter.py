@@ -22,17 +22,18 @@ from sector_cli.models.backends.network import INPUT_NAMES
 from sector_cli.models.files.checkpoint import ADAPTER_WEIGHTS
 from sector_cli.models.store import Models
 from training.lessons import CLASSES, FAULTY, FINE, Lesson
+from training.mixture import Round
 
 _LORA = {
     "r": 16,
     "lora_alpha": 32,
     "target_modules": ["query_proj", "key_proj", "value_proj", "dense"],
-    "layers_to_transform": list(range(6, 12)),
     "layers_pattern": "layer",
     "modules_to_save": ["classifier"],
 }
+_LAYERS = 12
 #: The lessons of this many units are sorted by length, so that a batch has little padding.
-_PAIRS_A_STEP, _UNITS_SORTED = 8, 60
+_UNITS_SORTED = 60
 _WARM_UP = 15
 #: Telling a fault from none is the task. Which class of the two sides it is only words the evidence.
 _WEIGHT_OF_THE_CLASS = 0.3
@@ -40,16 +41,17 @@ _SECONDS_BETWEEN_SAVES = 240
 
 
 class Trainer:
-    def __init__(self, family: Family, device: str, seed: int) -> None:
+    def __init__(self, family: Family, own_round: Round, device: str, seed: int) -> None:
         torch.manual_seed(seed)
-        self.family, self.device = family, choose_device(device)
+        self.family, self.round, self.device = family, own_round, choose_device(device)
+        self.lora = {**_LORA, "layers_to_transform": list(range(_LAYERS - own_round.layers, _LAYERS))}
         self.verifier = Models().verifier(BASES[family][0], adapter_of(family))
         base = transformers.AutoModelForSequenceClassification.from_pretrained(
             self.verifier.checkpoint.folder, dtype=torch.float32
         )
         self.network = Deberta(base)
         base.classifier = _classifier_from(base.classifier)
-        self.model = get_peft_model(base, LoraConfig(**_LORA))
+        self.model = get_peft_model(base, LoraConfig(**self.lora))
         self.network.to(self.device).eval()  # No dropout: each lesson is seen once or twice.
         self.weights = [weights for weights in self.network.parameters() if weights.requires_grad]
         self.optimizer = torch.optim.AdamW(self.weights, betas=(0.9, 0.98), weight_decay=0.0)
@@ -63,14 +65,14 @@ class Trainer:
             if is_frozen and isinstance(module, torch.nn.Linear):
                 module.bfloat16()
 
-    def train(self, units: Sequence[Sequence[Lesson]], rate: float, checkpoint: Path) -> None:
-        steps = list(_steps(units))
+    def train(self, units: Sequence[Sequence[Lesson]], checkpoint: Path) -> None:
+        steps = list(_steps(units, self.round.pairs_a_step))
         done, losses, saved_at = self._resume(checkpoint), [], time.monotonic()
         # Cores that share a small matrix wait for each other, so each takes pairs of its own.
         workers = cpu_allowance() if self.device == "cpu" else 1
         with ThreadPoolExecutor(workers, initializer=_on_one_core) as pool, disable_input_dtype_casting(self.model):
             for number in range(done, len(steps)):
-                self.optimizer.param_groups[0]["lr"] = rate * _schedule(number, len(steps))
+                self.optimizer.param_groups[0]["lr"] = self.round.rate * _schedule(number, len(steps))
                 losses.append(self._step(steps[number], pool, workers))
                 if len(losses) % 25 == 0:
                     print(f"step {number + 1} of {len(steps)}: loss {sum(losses[-25:]) / 25:.3f}", flush=True)
@@ -92,7 +94,7 @@ class Trainer:
         with torch.autocast(inputs[0].device.type, torch.bfloat16, enabled=self.is_bfloat16):
             logits = self.network(*inputs).float().split([len(lesson.pairs) for lesson in share])
         loss = torch.stack([loss_of(own, lesson.labels) for own, lesson in zip(logits, share, strict=True)]).sum()
-        return loss.item(), torch.autograd.grad(loss / _PAIRS_A_STEP, self.weights)
+        return loss.item(), torch.autograd.grad(loss / self.round.pairs_a_step, self.weights)
 
     def _resume(self, checkpoint: Path) -> int:
         if not checkpoint.is_file():
@@ -116,17 +118,17 @@ class Trainer:
         adapter = get_peft_model_state_dict(self.model, save_embedding_layers=False)
         save_file({name: weights.half().cpu() for name, weights in adapter.items()}, folder / ADAPTER_WEIGHTS)
         (folder / ADAPTER_WEIGHTS).chmod(0o644)  # safetensors makes it private.
-        config = {"peft_type": "LORA", "base_model_name_or_path": BASES[self.family][0], **_LORA}
+        config = {"peft_type": "LORA", "base_model_name_or_path": BASES[self.family][0], **self.lora}
         (folder / "adapter_config.json").write_text(json.dumps(config, indent=1) + "\n")
 
 
-def _steps(units: Sequence[Sequence[Lesson]]) -> Iterator[list[Lesson]]:
+def _steps(units: Sequence[Sequence[Lesson]], pairs: int) -> Iterator[list[Lesson]]:
     """Lessons that differ in a word are of one length, so they are learned side by side."""
     chance = random.Random(0)
     for start in range(0, len(units), _UNITS_SORTED):
         steps: list[list[Lesson]] = [[]]
         for lesson in sorted((one for unit in units[start : start + _UNITS_SORTED] for one in unit), key=_length):
-            if sum(len(one.pairs) for one in steps[-1]) >= _PAIRS_A_STEP:
+            if sum(len(one.pairs) for one in steps[-1]) >= pairs:
                 steps.append([])
             steps[-1].append(lesson)
         yield from chance.sample(steps, len(steps))

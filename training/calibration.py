@@ -46,6 +46,8 @@ _ROWS = {
 _ROWS_OF_THE_CORPUS, _SHORT_ROWS, _ROWS_OF_PARAGRAPHS = 160, 60, 72
 #: Its expected answers are long, as few of the other files' are, so it is a set of its own.
 _PARAGRAPHS = data.CORPUS / "held_out" / "paragraphs.toml"
+#: Nothing is fitted to it, so that two adapters can be compared on it without spending the sealed rows.
+_EVERYDAY = data.CORPUS / "held_out" / "everyday.toml"
 #: Most rows of a working bot are good, and a row must pass both metrics. A larger share costs balanced accuracy,
 #: and leaves a plainly wrong figure doubtful.
 _GOOD_SHARE = {"correctness": 0.55, "faithfulness": 0.6}
@@ -67,7 +69,7 @@ def fit_regressions(readers: Sequence[str] = READERS) -> None:
 
 def samples_for(metric: str, reader: str) -> Iterator[Sample]:
     share = _SHARE_FOR_PLAIN if reader == "plain" else 1
-    cases = data.corpus(set(_PARAGRAPHS.parent.glob("*.toml")) - {_PARAGRAPHS}, data.LABELS[metric])
+    cases = data.corpus(set(_PARAGRAPHS.parent.glob("*.toml")) - {_PARAGRAPHS, _EVERYDAY}, data.LABELS[metric])
     own = [case for case in cases if (case[0].language is None) != (reader == "multilingual")]
     yield in_pairs("corpus", own, int(share * _ROWS_OF_THE_CORPUS))
     if metric == "correctness":

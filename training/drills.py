@@ -16,6 +16,7 @@ from training.syllabus import Unit, is_of_ordinary_length
 #: that has seen little else finds fault with real bots' good sentences too.
 _GOOD_CLAIMS = {"ragtruth_qa": 3, "ragtruth_summary": 2, "salad": 4}
 _BARE_ROWS = 120
+_GOOD_ROWS, _EARLIER_DRILLS = 500, 700
 
 
 def short() -> Iterator[Unit]:
@@ -40,6 +41,16 @@ def bare_rows() -> Iterator[Unit]:
     yield from _greetings(chance)
     yield from _answers_to_no_question(chance)
     yield from islice(_written("courtesies"), 0, None, 2)
+
+
+def rewordings() -> Iterator[Unit]:
+    """Loose wording beside the same with a fault, and more good sentences. Some of every earlier drill comes again."""
+    chance = random.Random(0)
+    yield from (replace(unit, other_claims=3) for unit in _written("rewordings"))
+    cases = list(data.corpus((data.CORPUS / "train").glob("*.toml"), "faithful"))
+    for good, *_ in chance.sample(cases, _GOOD_ROWS):
+        yield Unit("faithfulness", "corpus", [good], other_claims=3)
+    yield from chance.sample([*short(), *long(), *bare_rows()], _EARLIER_DRILLS)
 
 
 def _greetings(chance: random.Random) -> Iterator[Unit]:

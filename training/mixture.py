@@ -21,6 +21,9 @@ class Round:
     rate: float
     #: Further units, all of which are shuffled in.
     drills: Callable[[], Iterable[Unit]] = tuple
+    #: How many of the top layers learn. All twelve take a third longer than six.
+    layers: int = 6
+    pairs_a_step: int = 8
 
 
 ROUNDS: dict[Family, Sequence[Round]] = {
@@ -31,6 +34,7 @@ ROUNDS: dict[Family, Sequence[Round]] = {
         Round(500, 1.5e-4, drills.long),
         Round(300, 8e-5, drills.courtesies),
         Round(200, 6e-5, drills.bare_rows),
+        Round(700, 2e-4, drills.rewordings, layers=12, pairs_a_step=16),
     ),
     "multilingual": (
         Round(350, 2e-4),

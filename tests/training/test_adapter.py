@@ -1,6 +1,7 @@
 """The trainer, on a tiny model of the real kind with the real tokenizer."""
 
 import math
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -15,6 +16,7 @@ from sector_cli.models.runtime import Runtime
 from sector_cli.models.store import Models
 from training import adapter
 from training.lessons import FAULTY, FINE, Lesson
+from training.mixture import Round
 
 pytestmark = pytest.mark.model
 
@@ -22,6 +24,7 @@ SAID, INVENTED = (
     ("The pool opens at seven.", statement) for statement in ("It opens at seven.", "Towels are free here.")
 )
 UNITS = [[Lesson([SAID], ["s"]), Lesson([INVENTED], ["u"])]] * 24
+ROUND = Round(len(UNITS), 0.02, pairs_a_step=4)
 
 
 @pytest.fixture(scope="module")
@@ -38,12 +41,12 @@ def tiny(tmp_path_factory):
 @pytest.fixture
 def train(tiny, monkeypatch):
     monkeypatch.setattr(adapter, "BASES", {"english": (tiny, "")})
-    for name, value in (("_PAIRS_A_STEP", 4), ("_WARM_UP", 2), ("_SECONDS_BETWEEN_SAVES", -1)):
+    for name, value in (("_WARM_UP", 2), ("_SECONDS_BETWEEN_SAVES", -1)):
         monkeypatch.setattr(adapter, name, value)
 
     def train(name):
-        trainer = adapter.Trainer("english", "cpu", 0)
-        trainer.train(UNITS, 0.02, Path(f"{name}.pt"))
+        trainer = adapter.Trainer("english", ROUND, "cpu", 0)
+        trainer.train(UNITS, Path(f"{name}.pt"))
         trainer.write(Path(name))
         return load_file(Path(name, ADAPTER_WEIGHTS))
 
@@ -55,6 +58,17 @@ def test_the_product_loads_what_was_learned(train, tiny):
     verifier = Models(Runtime(Cache(enabled=False), device="cpu", backend="torch")).verifier(tiny, Path("adapter"))
     said, invented = verifier.read([SAID, INVENTED]).values()
     assert said.supported > 0.7 and invented.faulty > 0.7
+
+
+def test_a_round_on_more_layers_starts_where_the_last_one_ended(train, tiny):
+    narrow = train("narrow")
+    trainer = adapter.Trainer("english", replace(ROUND, layers=12), "cpu", 0)
+    trainer.read(Path("narrow"))
+    trainer.write(Path("wide"))
+    assert load_file(Path("wide", ADAPTER_WEIGHTS)).keys() > narrow.keys()
+    models = Models(Runtime(Cache(enabled=False), device="cpu", backend="torch"))
+    before, after = (models.verifier(tiny, Path(name)).read([SAID, INVENTED]) for name in ("narrow", "wide"))
+    assert after == before
 
 
 def test_a_run_that_was_stopped_ends_with_the_same_weights(train, monkeypatch):
