@@ -67,6 +67,7 @@ class Trainer:
 
     def train(self, units: Sequence[Sequence[Lesson]], checkpoint: Path) -> None:
         steps = list(_steps(units, self.round.pairs_a_step))
+        before = [weights.detach().clone() for weights in self.weights]
         done, losses, saved_at = self._resume(checkpoint), [], time.monotonic()
         # Cores that share a small matrix wait for each other, so each takes pairs of its own.
         workers = cpu_allowance() if self.device == "cpu" else 1
@@ -79,6 +80,8 @@ class Trainer:
                 if time.monotonic() - saved_at > _SECONDS_BETWEEN_SAVES or number + 1 == len(steps):
                     self._save(checkpoint, number + 1)
                     saved_at = time.monotonic()
+        for weights, earlier in zip(self.weights, before, strict=True):
+            weights.detach().lerp_(earlier, 1 - self.round.kept)
 
     def _step(self, lessons: Sequence[Lesson], pool: ThreadPoolExecutor, workers: int) -> float:
         losses, gradients = zip(*pool.map(self._learn, _shares(lessons, workers)), strict=True)

@@ -24,6 +24,8 @@ class Round:
     #: How many of the top layers learn. All twelve take a third longer than six.
     layers: int = 6
     pairs_a_step: int = 8
+    #: The share of the round's change to the weights that is kept. Halfway, it forgets less of the earlier rounds.
+    kept: float = 1.0
 
 
 ROUNDS: dict[Family, Sequence[Round]] = {
@@ -34,7 +36,7 @@ ROUNDS: dict[Family, Sequence[Round]] = {
         Round(500, 1.5e-4, drills.long),
         Round(300, 8e-5, drills.courtesies),
         Round(200, 6e-5, drills.bare_rows),
-        Round(700, 2e-4, drills.rewordings, layers=12, pairs_a_step=16),
+        Round(700, 2e-4, drills.rewordings, layers=12, pairs_a_step=16, kept=0.5),
     ),
     "multilingual": (
         Round(350, 2e-4),

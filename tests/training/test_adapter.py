@@ -44,8 +44,8 @@ def train(tiny, monkeypatch):
     for name, value in (("_WARM_UP", 2), ("_SECONDS_BETWEEN_SAVES", -1)):
         monkeypatch.setattr(adapter, name, value)
 
-    def train(name):
-        trainer = adapter.Trainer("english", ROUND, "cpu", 0)
+    def train(name, **changes):
+        trainer = adapter.Trainer("english", replace(ROUND, **changes), "cpu", 0)
         trainer.train(UNITS, Path(f"{name}.pt"))
         trainer.write(Path(name))
         return load_file(Path(name, ADAPTER_WEIGHTS))
@@ -69,6 +69,12 @@ def test_a_round_on_more_layers_starts_where_the_last_one_ended(train, tiny):
     models = Models(Runtime(Cache(enabled=False), device="cpu", backend="torch"))
     before, after = (models.verifier(tiny, Path(name)).read([SAID, INVENTED]) for name in ("narrow", "wide"))
     assert after == before
+
+
+def test_a_round_that_keeps_half_ends_halfway(train):
+    start, half, end = (train(f"kept {kept}", kept=kept) for kept in (0.0, 0.5, 1.0))
+    assert any(not torch.equal(start[name], end[name]) for name in start)
+    torch.testing.assert_close(half, {name: (start[name] + end[name]) / 2 for name in start}, atol=1e-3, rtol=0)
 
 
 def test_a_run_that_was_stopped_ends_with_the_same_weights(train, monkeypatch):
