@@ -86,11 +86,10 @@ def recalled(search: Search, chances: Sequence[Chances]) -> list[list[Recalled]]
     for answer in search.answers:
         found.append([])
         for is_key, (check, own) in zip(answer.are_key, checked, strict=False):
-            # The model may take a fact for a tip, which needs no support. An expected fact always does.
-            needed = max(1 - own.excused, 1e-6)
-            supported, contradicted = min(own.supported / needed, 1.0), min(own.contradicted / needed, 1.0)
+            # The model may take an instruction for a tip, and then says nothing of its support. The words do.
+            supported = own.supported + own.excused * check.words_found
             _, match = fault_of_claim(search.case, check, own)
             words = replace(check.words.content, numbers=()).share_in(take_apart(match.text, check.words.language))
             fact = check.statement.sentence
-            found[-1].append(Recalled(fact, is_key, supported, contradicted, match, words, own.reading))
+            found[-1].append(Recalled(fact, is_key, supported, own.contradicted, match, words, own.reading))
     return found

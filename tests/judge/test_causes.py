@@ -100,6 +100,13 @@ def test_background_that_the_context_lacks_is_no_miss(judge, model):
     assert judge(bank([(QUESTION, f"{FEE} They are blue.", "Lockers cost $9.", HOLDS)])).causes == ["generation"]
 
 
+@pytest.mark.parametrize(("context", "cause"), [(LACKS, "retrieval"), ("Pay for lockers at the desk.", "generation")])
+def test_an_answer_that_reads_like_a_tip_is_still_looked_for(judge, model, context, cause):
+    model.says = {"desk": (0.009, 0.99, 0.0005, 0.0005)}
+    rows = bank([("How do I get a locker?", "Pay at the desk.", "Lockers are all taken today.", context)])
+    assert judge(rows, forbid="taken").causes == [cause]
+
+
 def test_a_figure_on_another_subject_is_no_contradiction(judge, model):
     model.says = {"Lockers": "contradicted"}
     assert judge(bank([(QUESTION, FEE, FEE, "Towels are $2 each.")])).causes == ["retrieval"]
